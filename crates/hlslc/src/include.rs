@@ -1,6 +1,6 @@
 //! Where an `#include` looks, and the include handler that reads files.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
@@ -103,7 +103,9 @@ impl IncludeHandler for FileIncludes {
             if self.tried.len() == earlier {
                 return Err(io::Error::new(io::ErrorKind::NotFound, "a name in angle brackets needs a folder of -I"));
             }
-            let tried: Vec<_> = self.tried[earlier..].iter().map(|path| format!("'{}'", path.display())).collect();
+            let mut told = HashSet::new();
+            let tried = self.tried[earlier..].iter().filter(|path| told.insert(path.strip_prefix(".").unwrap_or(path)));
+            let tried: Vec<_> = tried.map(|path| format!("'{}'", path.display())).collect();
             return Err(io::Error::new(io::ErrorKind::NotFound, format!("there is no file at {}", tried.join(" or "))));
         };
         let file = IncludedFile::new(path.to_string_lossy(), fs::read(&path)?);
@@ -204,6 +206,13 @@ mod tests {
         let source = Source::new(name.to_str().unwrap(), "#include <a.h>\n#include \"a.h\"");
         preprocess(source.includes(&mut includes)).unwrap();
         assert_eq!(includes.opened(), ["lib/a.h", "a.h"].map(|name| root.path().join(name)));
+    }
+
+    #[test]
+    fn each_place_that_was_searched_is_named_once() {
+        let mut includes = FileIncludes::new([".", "lib", "lib"]);
+        let error = preprocess(Source::new("a", "#include <no.h>").includes(&mut includes)).unwrap_err().to_string();
+        assert!(error.replace('\\', "/").ends_with("there is no file at 'no.h' or 'lib/no.h'"), "{error}");
     }
 
     #[test]

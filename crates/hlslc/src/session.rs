@@ -60,6 +60,7 @@ impl Session {
         let mut by_pragmas = self.sources.warnings.reviewer(&self.sources.map);
         let review = |warning: &_| if self.warnings.shows(warning) { by_pragmas(warning) } else { None };
         let mut all = std::mem::take(&mut self.diagnostics).finish(review);
+        all.retain(|it| it.severity != hlslc_diagnostics::Severity::Note || self.warnings.shows(it));
         notes::add(&mut all, &self.sources.map, self.sources.first_cut);
         let mut all: Vec<_> =
             all.into_iter().map(|it| Diagnostic::resolve(it, self.format, &self.sources.map)).collect();

@@ -96,6 +96,27 @@ mod tests {
     }
 
     #[test]
+    fn a_hundred_warnings_hide_no_error() {
+        let mut options = Options::new("ps_6_0".parse().unwrap());
+        options.target = Target::SpirV;
+        let text = format!("float4 g; void main() {{ float2 a; {} }}\nfloat f() {{}}", "a = g;".repeat(120));
+        let errors = compile(Source::new("a", &text), &options).unwrap_err().to_string();
+        assert!(errors.ends_with("-Wreturn-type]\nnote: 20 more warnings are not shown"), "{errors}");
+    }
+
+    #[test]
+    fn a_message_has_its_macros_expanded_and_can_be_hidden() {
+        let text = "#define S \"\\x62\"\n#define P _Pragma(\"message P\")\n#pragma message \"a\" S\n#pragma message(P)";
+        let printed = |flags: &[&str]| {
+            let mut options = Options::new("ps_6_0".parse().unwrap());
+            options.warning_flags = flags.iter().map(ToString::to_string).collect();
+            let notes = crate::preprocess(Source::new("a", text).predefine(&options)).unwrap().warnings;
+            notes.iter().map(ToString::to_string).collect::<String>()
+        };
+        assert_eq!([printed(&[]), printed(&["no-#pragma-messages"])], ["a:3:1: note: ab", ""]);
+    }
+
+    #[test]
     fn the_place_has_three_spellings() {
         assert!(check("", Some(MessageFormat::Msvc)).starts_with("a.hlsl(2,"));
         assert!(check("", Some(MessageFormat::Vi)).starts_with("a.hlsl +2:"));

@@ -152,16 +152,19 @@ impl Diagnostics {
 
     /// What is to be shown. `review` may drop a warning or make an error of it, and only then are they counted.
     pub fn finish(mut self, mut review: impl FnMut(&Diagnostic) -> Option<Severity>) -> Vec<Diagnostic> {
-        let mut shown = [0; 3];
+        let (mut shown, mut flags, mut dropped) = ([0; 3], FxHashSet::default(), 0);
         self.all.retain_mut(|diagnostic| {
             if diagnostic.severity == Severity::Warning {
                 let Some(severity) = review(diagnostic) else { return false };
                 diagnostic.severity = severity;
             }
             shown[diagnostic.severity as usize] += 1;
-            shown[diagnostic.severity as usize] <= Self::MOST_OF_A_SEVERITY
+            // DXC's options may yet make an error of any one kind.
+            let is_new_kind = self.leniency == Leniency::Dxc && flags.insert(diagnostic.flag);
+            let is_shown = shown[diagnostic.severity as usize] <= Self::MOST_OF_A_SEVERITY || is_new_kind;
+            dropped += usize::from(!is_shown && diagnostic.severity == Severity::Warning);
+            is_shown
         });
-        let dropped = shown[Severity::Warning as usize].saturating_sub(Self::MOST_OF_A_SEVERITY);
         if dropped > 0 {
             self.all.push(message::notes::more_warnings(Location::NONE, dropped));
         }

@@ -58,7 +58,7 @@ pub fn obey(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
         b"endif" => cx.complain(message::unexpected_endif(location)),
         b"include" => return include(cx, location),
         b"line" => line(cx)?,
-        b"pragma" => pragma(cx, location)?,
+        b"pragma" => pragma(cx, location, |cx| expand::expand_line(cx, Context::Closed))?,
         b"error" => {
             let words = rest_of_line(cx);
             return Err(cx.diagnostics.fail(message::error_directive(location, words)));

@@ -11,29 +11,37 @@ use crate::lexer::Lexer;
 use crate::literal;
 use crate::token::{Parsed, Token, TokenKind};
 
-/// Obeys `_Pragma(string)`.
-pub fn operator(cx: &mut Preprocessor, string: Token, location: Location) -> Parsed<()> {
-    let text: Vec<u8> = literal::unescape(string.text(cx.sources.map.text())).collect();
-    cx.charge(text.len(), location)?;
-    let added = cx.sources.map.add_text(&text);
-    let line = Lexer::new(added.map_err(|TooLarge| cx.source_too_large(location))?, cx.rules);
-    let file = std::mem::replace(&mut cx.lexer, line);
-    let obeyed = pragma(cx, location);
-    cx.lexer = file;
-    obeyed
-}
+/// Appends the rest of the line to the output, and returns where it starts.
+type ReadLine = fn(&mut Preprocessor) -> Parsed<usize>;
 
-/// Reads what follows `#pragma`. It stays in the output as one token, for the parser and for preprocessed text.
-pub fn pragma(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
-    let name = cx.next_in_line();
-    let name = String::from_utf8_lossy(cx.spelling(name)).into_owned();
-    // fxc expands no macro here.
+fn copy_line(cx: &mut Preprocessor) -> Parsed<usize> {
     let start = cx.output.len();
     while let token = cx.next_in_line()
         && token.kind != TokenKind::End
     {
         cx.output.push(token);
     }
+    Ok(start)
+}
+
+/// Obeys `_Pragma(string)`. It expands no macro, as one could lead back here without end.
+pub fn operator(cx: &mut Preprocessor, string: Token, location: Location) -> Parsed<()> {
+    let text: Vec<u8> = literal::unescape(string.text(cx.sources.map.text())).collect();
+    cx.charge(text.len(), location)?;
+    let added = cx.sources.map.add_text(&text);
+    let line = Lexer::new(added.map_err(|TooLarge| cx.source_too_large(location))?, cx.rules);
+    let file = std::mem::replace(&mut cx.lexer, line);
+    let obeyed = pragma(cx, location, copy_line);
+    cx.lexer = file;
+    obeyed
+}
+
+/// Reads what follows `#pragma`. It stays in the output as one token, for the parser and for preprocessed text.
+/// fxc expands no macro in a pragma, and DXC those of a message, which `read_message` appends to the output.
+pub fn pragma(cx: &mut Preprocessor, location: Location, read_message: ReadLine) -> Parsed<()> {
+    let name = cx.next_in_line();
+    let name = String::from_utf8_lossy(cx.spelling(name)).into_owned();
+    let start = if name == "message" && cx.rules.is_c() { read_message(cx)? } else { copy_line(cx)? };
     if name == "message" {
         print_message(cx, start, location);
     }
@@ -62,11 +70,13 @@ pub fn pragma(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
     Ok(())
 }
 
-/// Prints the strings among the tokens of the output from `start` on, if they are in parentheses.
+/// Prints the strings among the tokens of the output from `start` on. fxc wants them in parentheses.
 fn print_message(cx: &mut Preprocessor, start: usize, location: Location) {
-    if let [Token { kind: TokenKind::OpenParenthesis, .. }, rest @ ..] = &cx.output[start..] {
-        let strings = rest.iter().filter(|it| it.kind == TokenKind::String).map(|it| it.text(cx.sources.map.text()));
-        let text: Vec<u8> = strings.flat_map(|quoted| &quoted[1..quoted.len() - 1]).copied().collect();
+    let (tokens, mut text) = (&cx.output[start..], Vec::new());
+    for quoted in tokens.iter().filter(|it| it.kind == TokenKind::String).map(|it| it.text(cx.sources.map.text())) {
+        if cx.rules.is_c() { text.extend(literal::unescape(quoted)) } else { text.extend(&quoted[1..quoted.len() - 1]) }
+    }
+    if !text.is_empty() && (cx.rules.is_c() || tokens[0].kind == TokenKind::OpenParenthesis) {
         cx.diagnostics.push(notes::pragma_message(location, String::from_utf8_lossy(&text)));
     }
 }
