@@ -10,7 +10,7 @@ use hlslc_interface::{
 use hlslc_ir::{Function, Op, Type, Value};
 use hlslc_target::{STENCIL_MODES, Stage};
 
-use crate::declare::{built_ins, formats};
+use crate::declare::{built_ins, formats, subpass};
 use crate::options::{Attribute, AttributeKind, GLOBALS, Options, SAMPLE_COUNT_ID, Unit};
 
 /// An instruction counts its words in 16 bits.
@@ -23,7 +23,7 @@ pub fn limits(unit: Unit<'_>, diagnostics: &mut Diagnostics) {
     let is_dxc = interface.profile.is_model_6();
     for (function, value) in unit.live_values() {
         let lacked = if is_dxc { lack_of_dxc(function, value) } else { None };
-        let faults = [lacked.or_else(|| lack(interface, function, value)), subpass_fault(unit, function, value)];
+        let faults = [lacked.or_else(|| lack(interface, function, value)), subpass::fault(interface, function, value)];
         faults.into_iter().flatten().for_each(|fault| diagnostics.push(fault));
     }
     if let (Stage::Geometry, InputPrimitive::Patch(_)) = (interface.profile.stage, interface.properties.geometry.input)
@@ -86,18 +86,6 @@ fn varyings_of_dxc(Unit { module, options, .. }: Unit<'_>, diagnostics: &mut Dia
     }
     if stage == Stage::Hull && interface.properties.tessellation.partitioning == Partitioning::PowerOfTwo {
         diagnostics.push(message::lacked_by_dxc(Location::NONE, "pow2 partitioning"));
-    }
-}
-
-/// `SubpassLoad` is a load with no coordinates, and all that an input attachment allows.
-fn subpass_fault(unit: Unit<'_>, function: &Function, value: Value) -> Option<Diagnostic> {
-    let access = if function[value].op.is_access() { function.access(value) } else { return None };
-    let object = access.resource.filter(|&object| function[object].op == Op::Object)?;
-    let stated = unit.options.stated_at(unit.module.interface.resources[function[object].resource()].ordinal);
-    match (stated.attachment, function[value].op == Op::Load && access.coordinates.is_empty()) {
-        (Some(_), false) => Some(message::needs_subpass_load(function.location(value))),
-        (None, true) => Some(message::needs_attachment(function.location(value))),
-        _ => None,
     }
 }
 

@@ -17,7 +17,7 @@ mod writer;
 use hlslc_diagnostics::{Diagnostics, Reported};
 use hlslc_ir::{Liveness, Module, find_usage};
 
-use self::declare::{bindings, locations};
+use self::declare::{bindings, locations, subpass};
 use self::emit::entry;
 use self::options::Unit;
 pub use self::options::{Attribute, AttributeKind, GLOBALS, Options, SAMPLE_COUNT_ID};
@@ -34,6 +34,7 @@ pub fn generate(
     if module.bodies.len() > liveness.len() {
         liveness.insert(0, Liveness::of(&module.bodies[0].function));
     }
+    subpass::mark(&mut module, &liveness, options);
     let unit = Unit { module: &module, liveness: &liveness, options };
     let mut placement = find_usage(&module, &liveness);
     check::limits(unit, diagnostics);

@@ -13,6 +13,8 @@ pub struct Properties {
     pub early_depth_stencil: bool,
     /// The helper lanes of a pixel shader take part in its wave operations.
     pub waves_include_helpers: bool,
+    /// The source has a derivative or an operation on quads, even if nothing uses its result.
+    pub asks_for_quads: bool,
     /// At level 9, the constant buffer and the row of each plane of the `clipplanes` attribute.
     pub clip_planes: Vec<(ResourceId, u32)>,
 }

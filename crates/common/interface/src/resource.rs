@@ -305,6 +305,10 @@ bitflags! {
         const KEPT = 1 << 10;
         /// Its texels are integers of 64 bits, each of which counts as two components.
         const WIDE = 1 << 11;
+        /// A rasterizer-ordered view that the source reaches, even if only in code that has no effect.
+        const ORDERS_PIXELS = 1 << 12;
+        /// An input attachment, with an index or none.
+        const SUBPASS = 1 << 13;
         /// Its `register` has a `space`.
         const NAMES_SPACE = 1 << 15;
     }

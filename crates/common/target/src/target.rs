@@ -67,11 +67,13 @@ pub struct Target {
     pub warns_of_unrolling: bool,
     /// An integer division by what is known to be zero gives zero, as DXC folds it.
     pub folds_zero_divisors: bool,
+    /// Arithmetic on floats reads and gives denormals, so folding must too.
+    pub keeps_denormals: bool,
     pub gradients: Gradients,
     /// The threads of a compute shader form quads, and so have gradients.
     pub has_compute_gradients: bool,
     /// A descriptor may be invalid where the source does not use it. So a gradient stays in its branch, and nothing is
-    /// speculated on a resource that is picked at run time.
+    /// speculated on a resource that is picked at run time, or at an address that is.
     pub guards_descriptors: bool,
     /// A barrier in varying flow is an error.
     pub checks_barriers: bool,
@@ -187,6 +189,7 @@ impl Target {
             unroll_is_a_hint: false,
             warns_of_unrolling: true,
             folds_zero_divisors: profile.is_model_6(),
+            keeps_denormals: false,
             gradients: Gradients::Unrolled,
             has_compute_gradients: profile.is_model_6(),
             guards_descriptors: profile.is_model_6(),

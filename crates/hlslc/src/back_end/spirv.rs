@@ -8,6 +8,7 @@ use hlslc_sema::tree::{Annotated, BufferKind, Storage, Variable, VulkanAttribute
 use hlslc_sema::types::Contents;
 use hlslc_spirv::{Attribute, AttributeKind, GLOBALS};
 use hlslc_target::Target;
+use hlslc_target::vulkan::Denormals;
 
 use crate::job::{BackEnd, Job, Optimised};
 use crate::options::Options;
@@ -19,6 +20,7 @@ pub const BACK_END: BackEnd = BackEnd {
         let row = if is_direct3d(options) { Target::vulkan } else { Target::vulkan_as_dxc };
         Target {
             raw_matrices_by_rows: options.spirv.legacy_buffer_matrix_order && options.profile.0.is_model_6(),
+            keeps_denormals: options.spirv.denormals == Denormals::Preserve,
             ..row(options.profile.0)
         }
     },

@@ -128,3 +128,40 @@ fn the_interpolation_of_a_field_replaces_that_of_its_struct() {
     let module = compile("ps_6_0", text, |_| {}).unwrap();
     assert_eq!(decorations(&module, &[Decoration::Centroid, Decoration::Flat]), "in.var.A Centroid\nin.var.B Flat");
 }
+
+#[test]
+fn a_subpass_input_needs_no_index() {
+    let module = compile("ps_6_0", &pixel("SubpassInput depth;", "return depth.SubpassLoad();"), |_| {}).unwrap();
+    assert_eq!(operands(&module, Op::TypeImage, 2), [spirv::Dim::DimSubpassData as u32]);
+    assert_eq!(decorations(&module, &[Decoration::InputAttachmentIndex]), "");
+}
+
+#[test]
+fn an_array_of_distances_uses_up_one_semantic() {
+    let text = "float main(float b[2] : SV_ClipDistance1, float2 a[3] : SV_ClipDistance0) : SV_Target { return b[1]; }";
+    // They end in the length of the array, and the index into it.
+    assert!(operands(&compile("ps_6_0", text, |_| {}).unwrap(), Op::Constant, 2).ends_with(&[8, 7]));
+}
+
+#[test]
+fn folding_keeps_denormals_if_they_are_to_be_preserved() {
+    for (expression, bits) in [
+        ("asfloat(1) * 2.0f + asfloat(3)", 5),
+        ("asfloat(0x00800000) / 4.0f", 0x0020_0000),
+        ("max(asfloat(7), zero)", 7),
+        ("(float)(double)(asfloat(9) - zero)", 9),
+        ("asfloat(1) > 0.0f ? asfloat(6) : zero", 6),
+    ] {
+        let text = format!("uint main() : SV_Target {{ float zero = 0; return asuint({expression}); }}");
+        let kept = compile("ps_6_2", &text, |it| it.denormals = Denormals::Preserve).unwrap();
+        let flushed = compile("ps_6_2", &text, |it| it.denormals = Denormals::FlushToZero).unwrap();
+        assert_eq!([kept, flushed].map(|module| operands(&module, Op::Constant, 2)), [[bits], [0]], "{expression}");
+    }
+}
+
+#[test]
+fn each_vector_of_a_struct_moves_whole() {
+    let declarations = "struct S { float3 a; float2 b; float3 c; }; RWStructuredBuffer<S> s;";
+    let module = compile("ps_6_0", &pixel(declarations, "s[0] = s[1]; return 0;"), |_| {}).unwrap();
+    assert_eq!([Op::Load, Op::Store].map(|op| count(&module, op)), [3, 4]);
+}

@@ -4,7 +4,7 @@ use expect_test::expect;
 use hlslc::{SpirvOptions, VulkanVersion};
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op};
 
-use crate::{check, compile, count, decorations, has_capability, operands};
+use crate::{check, compile, count, decorations, has_capability, instructions, operands};
 
 fn with_subgroups(options: &mut SpirvOptions) {
     options.environment = VulkanVersion::V1_1;
@@ -144,6 +144,34 @@ fn a_descriptor_that_a_branch_guards_is_not_read_ahead() {
             return colour;
         }";
     assert_eq!(count(&compile("ps_6_6", text, with_subgroups).unwrap(), Op::BranchConditional), 1);
+}
+
+#[test]
+fn a_buffer_is_not_read_ahead_of_the_test_of_its_index() {
+    let declarations = "StructuredBuffer<uint> elements; uint rows[64], k;";
+    for read in ["elements[k]", "rows[k]"] {
+        for body in [
+            format!("[flatten] if (k < 64) i = {read}; o[0] = i;"),
+            format!("while (k < 64 && i < 99) i += {read}; o[0] = i;"),
+        ] {
+            let code = instructions(&compile("cs_6_0", &format!("{declarations} {}", compute(&body)), |_| ()).unwrap());
+            let is_read = |(op, operands): &(Op, Vec<u32>)| *op == Op::AccessChain && operands.len() == 5;
+            let test = code.iter().position(|it| it.0 == Op::BranchConditional);
+            assert!(test.is_some() && test < code.iter().position(is_read), "{body}");
+        }
+    }
+}
+
+#[test]
+fn unused_results_still_give_modes() {
+    for body in ["ddx(i);", "QuadReadAcrossX(i);", "o[i] = fwidth(1.0);"] {
+        let module = compile("cs_6_6", &compute(body), with_quads).unwrap();
+        assert!(operands(&module, Op::ExecutionMode, 1).contains(&(ExecutionMode::DerivativeGroupQuadsKHR as u32)));
+    }
+    let text = "RasterizerOrderedBuffer<float> b; void main(out float depth : SV_Depth) { float unused = b[0]; }";
+    let modes =
+        [ExecutionMode::PixelInterlockOrderedEXT, ExecutionMode::OriginUpperLeft, ExecutionMode::DepthReplacing];
+    assert_eq!(operands(&compile("ps_6_0", text, |_| ()).unwrap(), Op::ExecutionMode, 1), modes.map(|it| it as u32));
 }
 
 #[test]

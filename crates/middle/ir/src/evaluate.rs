@@ -19,6 +19,21 @@ pub fn evaluate(op: Op, result: Type, source: Type, operands: &[u64]) -> u64 {
     }
 }
 
+/// As [`evaluate`], where floats keep their denormals. A double holds each as a normal number.
+#[cold]
+pub fn evaluate_with_denormals(op: Op, result: Type, source: Type, operands: &[u64]) -> u64 {
+    let flushed = evaluate(op, result, source, operands);
+    if !matches!(op.family(), Family::Float(_) | Family::Convert(ConvertOp::FConvert)) {
+        return flushed;
+    }
+    let (wide, float) = (|ty| if ty == Type::Float { Type::Double } else { ty }, |bits| f32::from_bits(bits as u32));
+    let widen = |&bits: &u64| if source == Type::Float { f64::from(float(bits)).to_bits() } else { bits };
+    let bits = evaluate(op, wide(result), wide(source), &operands.iter().map(widen).collect::<Vec<_>>());
+    let kept = if result == Type::Float { (f64::from_bits(bits) as f32).to_bits().into() } else { bits };
+    let is_denormal = |ty, bits| ty == Type::Float && float(bits).is_subnormal();
+    if is_denormal(result, kept) || operands.iter().any(|&bits| is_denormal(source, bits)) { kept } else { flushed }
+}
+
 fn moved(op: MoveOp, operands: &[u64]) -> u64 {
     match op {
         MoveOp::Bitcast | MoveOp::Precise | MoveOp::NonUniform => operands[0],

@@ -45,9 +45,14 @@ impl<'a> Subject<'a> {
             function[operand].ty == Type::Object
                 && (!function[operand].is_free() || function[operand].op == Op::DeviceMemory)
         };
+        // Without robust access, which a device need not have, a read past a buffer's end may fault.
+        let is_indexed = || {
+            matches!(function[value].op, Op::Uniform | Op::LoadBuffer | Op::LoadMemory)
+                && function.operands(value)[1..].iter().any(|&index| function.wide_constant(index).is_none())
+        };
         self.options.target.guards_descriptors
             && function[value].ty != Type::Object
-            && function.operands(value).iter().any(is_picked)
+            && (function.operands(value).iter().any(is_picked) || is_indexed())
     }
 
     /// Every live instruction in order, with the markers of the live constructs.

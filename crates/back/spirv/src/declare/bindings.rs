@@ -40,13 +40,12 @@ pub enum Descriptor {
 }
 
 impl Descriptor {
-    pub fn of(resource: &Resource, options: &Options<'_>) -> Self {
-        let is_attachment = || options.stated_at(resource.ordinal).attachment.is_some();
+    pub fn of(resource: &Resource) -> Self {
         match (resource.kind, resource.dimension) {
             (ResourceKind::Sampler, _) => Self::Sampler,
             (ResourceKind::ConstantBuffer, _) => Self::UniformBuffer,
             (ResourceKind::Texture, Dimension::Buffer) => Self::UniformTexelBuffer,
-            (ResourceKind::Texture, _) if is_attachment() => Self::InputAttachment,
+            (ResourceKind::Texture, _) if resource.flags.contains(ResourceFlags::SUBPASS) => Self::InputAttachment,
             (ResourceKind::Texture, _) => Self::SampledImage,
             (ResourceKind::TypedView, Dimension::Buffer) => Self::StorageTexelBuffer,
             (ResourceKind::TypedView, _) => Self::StorageImage,
@@ -243,7 +242,7 @@ impl Binder<'_> {
         let mut users = FxHashMap::<_, SmallVec<[(Descriptor, &Resource); 2]>>::default();
         for &id in order.iter().filter(|&&id| self.placement.usage[id].is_used()) {
             let (resource, Binding { set, number, counter, .. }) = (&self.interface.resources[id], self.bindings[id]);
-            let own = ((set, number), Descriptor::of(resource, self.options));
+            let own = ((set, number), Descriptor::of(resource));
             for ((set, number), descriptor) in
                 [own].into_iter().chain(counter.map(|it| (it, Descriptor::StorageBuffer)))
             {

@@ -89,12 +89,16 @@ pub fn of_row(
         |built_in, kind, length, first: u32| (built_in, kind, Shape::Array { length, first: first.min(length - 1) });
     // The streams share one variable.
     let distances = |built_in| {
-        let alike = || interface.varyings(signature).iter().filter(|it| it.system_value == row.system_value);
-        let count_before = |stream: u8, end: u32| -> u32 {
-            alike().filter(|it| it.stream == stream && it.semantic_index < end).map(|it| u32::from(it.components)).sum()
+        let rows = interface.varyings(signature);
+        // An array lies where its first row does, as DXC lets its later rows share their indexes with others.
+        let order = |it: &Varying| (it.array.map_or(it, |array| &rows[array.first]).semantic_index, it.semantic_index);
+        let count_before = |stream: u8, end| -> u32 {
+            let alike = rows.iter().filter(|it| (it.system_value, it.stream) == (row.system_value, stream));
+            alike.filter(|it| order(it) < end).map(|it| u32::from(it.components)).sum()
         };
-        let length = alike().map(|it| count_before(it.stream, u32::MAX)).fold(1, u32::max);
-        array(built_in, Kind::Float, length, count_before(row.stream, row.semantic_index))
+        let streams = 0..interface.properties.geometry.streams.len() as u8;
+        let length = streams.map(|stream| count_before(stream, (u32::MAX, u32::MAX))).fold(1, u32::max);
+        array(built_in, Kind::Float, length, count_before(row.stream, order(row)))
     };
     Some(match row.system_value {
         Value::None | Value::Target => return None,

@@ -14,3 +14,4 @@ pub mod ports;
 pub mod resources;
 mod ruler;
 pub mod shared;
+pub mod subpass;

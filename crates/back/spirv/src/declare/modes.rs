@@ -101,12 +101,13 @@ fn pixel_modes(writer: &mut Writer, placement: &Placement<'_>, options: &Options
             stated_mode(writer, mode);
         }
     }
-    for row in placement.rows(Signature::Output).iter().filter(|row| row.used != 0) {
+    for row in placement.rows(Signature::Output).iter() {
         let modes: &[Mode] = match row.system_value {
+            _ if row.used == 0 && !placement.interface.profile.is_model_6() => &[],
             SystemValue::Depth => &[Mode::DepthReplacing],
             SystemValue::DepthGreaterEqual => &[Mode::DepthReplacing, Mode::DepthGreater],
             SystemValue::DepthLessEqual => &[Mode::DepthReplacing, Mode::DepthLess],
-            SystemValue::StencilRef => &[Mode::StencilRefReplacingEXT],
+            SystemValue::StencilRef if row.used != 0 => &[Mode::StencilRefReplacingEXT],
             _ => &[],
         };
         modes.iter().for_each(|&mode| writer.mode(mode, &[]));

@@ -150,7 +150,7 @@ impl<'a> Resources<'a> {
 
     pub fn require_indexing(&self, writer: &mut Writer, resource: &Resource, is_non_uniform: bool) {
         use Capability::*;
-        let descriptor = Descriptor::of(resource, self.options);
+        let descriptor = Descriptor::of(resource);
         let [dynamic, non_uniform] = match descriptor {
             Descriptor::UniformBuffer => [UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing],
             Descriptor::StorageBuffer => [StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing],
@@ -299,7 +299,9 @@ impl<'a> Resources<'a> {
             (resource.dimension, texel_kind(resource), resource.kind == ResourceKind::TypedView);
         let stated = self.options.stated_at(resource.ordinal);
         let (dim, capabilities): (_, &[Capability]) = match dimension {
-            _ if stated.attachment.is_some() => (Dim::DimSubpassData, &[Capability::InputAttachment; 2]),
+            _ if resource.flags.contains(ResourceFlags::SUBPASS) => {
+                (Dim::DimSubpassData, &[Capability::InputAttachment; 2])
+            }
             Dimension::Buffer => (Dim::DimBuffer, &[Capability::SampledBuffer, Capability::ImageBuffer]),
             Dimension::Texture1D | Dimension::Texture1DArray => {
                 (Dim::Dim1D, &[Capability::Sampled1D, Capability::Image1D])

@@ -27,8 +27,12 @@ pub fn write(
 ) -> Vec<u8> {
     let Unit { module, liveness, options } = unit;
     let (interface, stage) = (&module.interface, module.interface.profile.stage);
-    let mut used = interface.resources.iter().zip(placement.usage.iter()).filter(|(_, usage)| usage.is_used());
-    let is_ordered = stage == Stage::Pixel && used.any(|(it, _)| it.flags.contains(ResourceFlags::RASTERIZER_ORDERED));
+    // DXC keeps the execution modes of code that it drops.
+    let is_ordered = stage == Stage::Pixel
+        && interface.resources.enumerate().any(|(id, it)| {
+            it.flags.contains(ResourceFlags::RASTERIZER_ORDERED) && placement.usage[id].is_used()
+                || it.flags.contains(ResourceFlags::ORDERS_PIXELS) && interface.profile.is_model_6()
+        });
     let mut globals = Globals {
         interface,
         options,
@@ -63,7 +67,7 @@ pub fn write(
     if !called.is_empty() {
         write_caller(&mut globals, &called);
     }
-    if stage == Stage::Compute && unit.live_values().any(|(function, value)| function[value].op.reads_quad()) {
+    if stage == Stage::Compute && interface.properties.asks_for_quads {
         modes::declare_quads(&mut globals.writer, unit);
     }
     let model = modes::declare(&mut globals.writer, placement, options);

@@ -41,7 +41,10 @@ pub fn region(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, region: Region) {
             _ if op.opens_construct() => construct(cx, open, value),
             _ if op.is_control() || cx.is_written[value] => {}
             _ => {
-                let pack = pack::find(cx, value, region.end);
+                let mut pack = pack::find(cx, value, region.end);
+                if cx.globals.interface.profile.is_model_6() {
+                    pack.truncate(memory::moved_together(cx, &pack));
+                }
                 pack.iter().for_each(|&lane| cx.is_written[lane] = true);
                 instruction(cx, &pack);
             }

@@ -37,6 +37,22 @@ pub fn write(cx: &mut Context<'_, '_>, stores: &[Value]) {
     store(cx, &paths, stores);
 }
 
+/// How many instructions of a pack to write as one. Loads and stores stop at the edge of a member that is a vector, so
+/// that it moves whole.
+pub fn moved_together(cx: &mut Context<'_, '_>, pack: &[Value]) -> usize {
+    let is_move = matches!(cx.function[pack[0]].op, Op::LoadBuffer | Op::LoadMemory | Op::StoreMemory);
+    if !is_move || pack.len() == 1 || is_raw(cx, pack[0]) || cx.unchosen(pack[0]).is_some() {
+        return pack.len();
+    }
+    let paths: Paths = pack.iter().map(|&it| locate(cx, it)).collect();
+    let first = &paths[0];
+    let is_in_column = |it: &Path| it.matrix_row.is_some() && (it.parent(), it.lane) == (first.parent(), first.lane);
+    paths
+        .iter()
+        .take_while(|it| it.chain == first.chain || (it.width, first.width) == (1, 1) || is_in_column(it))
+        .count()
+}
+
 /// Stores the last operand of each of `stores`.
 pub fn store(cx: &mut Context<'_, '_>, paths: &[Path], stores: &[Value]) {
     let stored: SmallVec<[Value; 4]> =

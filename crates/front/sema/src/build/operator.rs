@@ -252,6 +252,17 @@ impl Chain {
     }
 }
 
+/// Whether floats of 32 bits take or give a denormal. That is left to the elaborator, which knows `-denorm`.
+#[inline(never)]
+fn meets_denormal(operator: BinaryOperator, operands: [Bits; 2], scalar: ScalarType) -> bool {
+    if !scalar.is_float() || scalar.is_literal() || scalar.size() != 4 {
+        return false;
+    }
+    let [left, right] = operands.map(|bits| constant::convert(bits, scalar, ScalarType::Double));
+    let result = constant::binary(operator, left, right, ScalarType::Double);
+    [left, right].into_iter().chain(result).any(|bits| (f64::from_bits(bits) as f32).is_subnormal())
+}
+
 #[inline]
 fn fold(build: &Builder, operator: BinaryOperator, operands: [ExpressionId; 2], scalar: ScalarType) -> Option<Folded> {
     let pairs = build.value(operands[0])?.iter().zip(build.value(operands[1])?);
@@ -259,6 +270,9 @@ fn fold(build: &Builder, operator: BinaryOperator, operands: [ExpressionId; 2], 
     // carry.
     let has_carries = scalar == ScalarType::LiteralInt && conversion::has_float_integers(build);
     let apply = |(&left, &right): (&Bits, &Bits)| {
+        if build.options.language.has_dxc_types && meets_denormal(operator, [left, right], scalar) {
+            return None;
+        }
         let result = constant::binary(operator, left, right, scalar)?;
         Some(match operator {
             _ if !has_carries => result,

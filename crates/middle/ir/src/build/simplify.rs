@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::builder::{Builder, Rewrite};
 use super::{float_rules, integer_rules, logic_rules};
-use crate::evaluate::evaluate;
+use crate::evaluate::{evaluate, evaluate_with_denormals};
 use crate::function::{Contents, Function, Instruction, Marks, Rules, Value};
 use crate::op::{Family, Op};
 use crate::types::Type;
@@ -75,8 +75,13 @@ fn simplify(builder: &mut Builder, instruction: Instruction, operands: &[Value])
 
 fn fold(builder: &mut Builder, instruction: Instruction, operands: &[Value]) -> Value {
     let bits: SmallVec<[u64; 8]> = operands.iter().filter_map(|&operand| builder.wide_constant(operand)).collect();
-    let result = evaluate(instruction.op, instruction.ty, builder[operands[0]].ty, &bits);
-    builder.bits(instruction.ty, result)
+    let (Instruction { op, ty, .. }, source) = (instruction, builder[operands[0]].ty);
+    let result = if builder.storage.keeps_denormals {
+        evaluate_with_denormals(op, ty, source, &bits)
+    } else {
+        evaluate(op, ty, source, &bits)
+    };
+    builder.bits(ty, result)
 }
 
 /// `f(c ? 1 : 2, 3)` is `c ? f(1, 3) : f(2, 3)`.

@@ -45,4 +45,6 @@ pub struct Storage {
     pub messages: IdVec<MessageId, Message>,
     /// A loop that writes to a view or to shared memory is unrolled where fxc may keep it, and so not know the addresses.
     pub has_unrolled_writes: bool,
+    /// Floats keep their denormals, as doubles do.
+    pub keeps_denormals: bool,
 }

@@ -86,12 +86,18 @@ fn interface_of(entry: &Entry, target: &Target) -> Interface {
     interface
 }
 
+fn new_builder(rules: Rules, target: &Target) -> Builder {
+    let mut builder = Builder::new(rules, CAPACITY);
+    builder.storage_mut().keeps_denormals = target.keeps_denormals;
+    builder
+}
+
 impl<'a> Emitter<'a> {
     pub fn new(checked: Checked<'a>, options: &'a Options<'a>, needs: &'a mut Needs, budget: &'a mut Budget) -> Self {
         let (program, target) = (checked.program, options.target);
         let mut interface = interface_of(checked.entry, target);
         let resources = Resources::declare(checked, options, &mut interface);
-        let builder = Builder::new(if checked.entry.mentions_precise { Rules::Exact } else { options.rules }, CAPACITY);
+        let builder = new_builder(if checked.entry.mentions_precise { Rules::Exact } else { options.rules }, target);
         let (slots, types, unrolled, objections) = (Slots::sparse(), &program.types, Unrolled::No, Vec::new());
         Self {
             checked,
@@ -111,7 +117,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn start_function(&mut self) {
-        self.builder = Builder::new(self.rules, CAPACITY);
+        self.builder = new_builder(self.rules, self.target);
     }
 
     /// Gives the function so far. Nothing may be emitted until another is started.
@@ -194,8 +200,10 @@ impl<'a> Emitter<'a> {
     /// Refuses `values`, if they survive, where invocations form no quads.
     pub fn require_quads(&mut self, values: &[Value], what: &str) {
         if !(self.target.has_compute_gradients && self.target.profile.stage == Stage::Compute) {
-            self.require_pixel_shader(values, what);
-        } else if self.interface.properties.quads().is_none() {
+            return self.require_pixel_shader(values, what);
+        }
+        self.interface.properties.asks_for_quads = true;
+        if self.interface.properties.quads().is_none() {
             self.refuse_with(values, |at, _| message::no_quads(at));
         }
     }

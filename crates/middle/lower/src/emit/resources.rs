@@ -145,6 +145,10 @@ impl<'a> Resources<'a> {
                     continue;
                 }
                 Source::Object(object) => {
+                    let flags = &mut interface.resources[id].flags;
+                    if is_touched && flags.contains(ResourceFlags::RASTERIZER_ORDERED) {
+                        *flags |= ResourceFlags::ORDERS_PIXELS;
+                    }
                     layouts.object(id, object, interface, diagnostics)?;
                     continue;
                 }

@@ -273,7 +273,11 @@ impl<'a, 'b> Rows<'a, 'b> {
         }
         let signature = if !is_output && row.is_special() { Signature::Input } else { self.signature };
         let rows = self.code.interface.varyings_mut(signature);
-        let may_overlap = target.varyings_are_variables && row.system_value == SystemValue::None;
+        let may_overlap = match row.system_value {
+            SystemValue::None => target.varyings_are_variables,
+            SystemValue::ClipDistance | SystemValue::CullDistance => target.varyings_are_strict,
+            _ => false,
+        };
         let namesake = rows.enumerate().find(|(id, other)| {
             let is_apart = may_overlap && position != other.array.map_or(0, |array| id.index() - array.first.index());
             !is_apart

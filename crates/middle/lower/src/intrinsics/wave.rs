@@ -9,7 +9,10 @@ use crate::emit::operators::convert_scalar;
 use crate::emit::{Emitter, Values, by_kind, lanewise};
 
 /// `values` are the components of the first argument, and `rest` those of the second.
+#[inline(never)]
 pub fn expand(code: &mut Emitter<'_>, wave: Wave, scalar: ScalarType, values: &[Value], rest: &[Value]) -> Values {
+    code.interface.properties.asks_for_quads |=
+        matches!(wave, Wave::QuadRead | Wave::QuadAcross(_) | Wave::QuadAny | Wave::QuadAll);
     let builder = &mut code.builder;
     let op = match wave {
         Wave::IsHelperLane if !code.target.profile.stage.may_shade_pixels() => return smallvec![builder.bool(false)],
