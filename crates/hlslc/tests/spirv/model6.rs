@@ -4,7 +4,7 @@ use expect_test::expect;
 use hlslc::Denormals;
 use spirv::{Decoration, ExecutionMode, GlslStd450Op as GLOp, Op};
 
-use crate::{check, compile, count, decorations, operands};
+use crate::{check, compile, count, decorations, instructions, operands};
 
 fn pixel(declarations: &str, body: &str) -> String {
     format!("{declarations} float4 main(float4 v : V) : SV_Target {{ {body} }}")
@@ -164,4 +164,24 @@ fn each_vector_of_a_struct_moves_whole() {
     let declarations = "struct S { float3 a; float2 b; float3 c; }; RWStructuredBuffer<S> s;";
     let module = compile("ps_6_0", &pixel(declarations, "s[0] = s[1]; return 0;"), |_| {}).unwrap();
     assert_eq!([Op::Load, Op::Store].map(|op| count(&module, op)), [3, 4]);
+}
+
+#[test]
+fn limits_of_direct3d_are_left_to_the_device() {
+    let geometry = "struct S { float v : V; };
+        [maxvertexcount(2000)] [instance(42)] void main(point S s[1], inout LineStream<S> lines) { lines.Append(s[0]); }";
+    let hull = r#"struct S { float v : V; }; struct F { float edges[3] : SV_TessFactor; };
+        F factors() { return (F)1; }
+        [domain("quad")] [partitioning("integer")] [outputtopology("line")] [maxtessfactor(100.0)]
+        [outputcontrolpoints(5)] [patchconstantfunc("factors")] S main() { return (S)1; }"#;
+    for (profile, text, mode, numbers) in [
+        ("gs_6_0", geometry, ExecutionMode::Invocations, &[42][..]),
+        ("gs_6_0", geometry, ExecutionMode::OutputVertices, &[2000]),
+        ("hs_6_0", hull, ExecutionMode::OutputVertices, &[5]),
+        ("cs_6_0", "[numthreads(1, 2, 128)] void main() {}", ExecutionMode::LocalSize, &[1, 2, 128]),
+    ] {
+        let code = instructions(&compile(profile, text, |_| {}).unwrap());
+        let found = code.iter().find(|(op, operands)| *op == Op::ExecutionMode && operands[1] == mode as u32);
+        assert_eq!(found.map(|it| &it.1[2..]), Some(numbers), "{mode:?}");
+    }
 }

@@ -35,8 +35,8 @@ const TOPOLOGIES: &[(&str, TessellatorOutput)] = &[
 ];
 
 const MOST_THREADS_IN_Z: u32 = 64;
-const VERTEX_COUNTS: RangeInclusive<u32> = 1..=1024;
-const INSTANCE_COUNTS: RangeInclusive<u32> = 1..=32;
+const MOST_VERTICES: u32 = 1024;
+const MOST_INSTANCES: u32 = 32;
 const CONTROL_POINT_COUNTS: RangeInclusive<u32> = 0..=32;
 const TESSELLATION_FACTORS: RangeInclusive<f64> = 1.0..=64.0;
 const MOST_CLIP_PLANES: usize = 6;
@@ -77,12 +77,12 @@ pub fn parse(reader: &mut Reader) -> Checked<EntryAttributes> {
         Stage::Vertex => parsed.clip_planes = reader.clip_planes()?,
         Stage::Geometry => {
             let count = reader.required(MAX_VERTEX_COUNT)?;
-            parsed.max_vertex_count = Some(reader.count(count, VERTEX_COUNTS)?);
+            parsed.max_vertex_count = Some(reader.count(count, 1..=reader.limit(MOST_VERTICES))?);
             if let Some(attribute) = reader.optional(INSTANCE) {
                 if !reader.options.language.has_instancing {
                     reader.diagnostics.push(message::no_instancing(attribute.location, reader.options.profile));
                 }
-                parsed.instance_count = Some(reader.count(attribute, INSTANCE_COUNTS)?);
+                parsed.instance_count = Some(reader.count(attribute, 1..=reader.limit(MOST_INSTANCES))?);
             }
         }
         Stage::Domain => parsed.domain = Some(reader.choice(DOMAIN, DOMAINS)?),
@@ -162,6 +162,11 @@ impl<'a> Reader<'a> {
         if is_valid { Some(value as u32) } else { None }
     }
 
+    /// With DXC's SPIR-V only the device has Direct3D's limit.
+    fn limit(&self, of_direct3d: u32) -> u32 {
+        if self.options.language.has_vulkan_limits { i32::MAX as u32 } else { of_direct3d }
+    }
+
     fn count(&mut self, attribute: Attribute, range: RangeInclusive<u32>) -> Checked<u32> {
         let count = self.only_argument(attribute).and_then(|argument| self.integer(argument, range.clone()));
         let row = if self.options.profile.stage == Stage::Geometry {
@@ -200,15 +205,14 @@ impl<'a> Reader<'a> {
     fn thread_group_size(&mut self) -> Checked<[u32; 3]> {
         let attribute = self.required(NUM_THREADS)?;
         let most = self.options.language.most_threads;
+        let most_in_z = if self.options.language.has_vulkan_limits { most } else { MOST_THREADS_IN_Z };
         let sizes = self.program[attribute.arguments].iter().map(|&argument| self.integer(argument, 0..=u32::MAX));
         match sizes.collect::<Option<Vec<_>>>().as_deref() {
-            Some(&[x, y, z])
-                if z <= MOST_THREADS_IN_Z && (1..=most).contains(&x.saturating_mul(y).saturating_mul(z)) =>
-            {
+            Some(&[x, y, z]) if z <= most_in_z && (1..=most).contains(&x.saturating_mul(y).saturating_mul(z)) => {
                 Ok([x, y, z])
             }
             Some([_, _, _]) => {
-                Err(self.diagnostics.fail(message::invalid_thread_group(attribute.location, MOST_THREADS_IN_Z, most)))
+                Err(self.diagnostics.fail(message::invalid_thread_group(attribute.location, most_in_z, most)))
             }
             _ => Err(self.diagnostics.fail(message::thread_group_arguments(attribute.location))),
         }
@@ -251,8 +255,9 @@ impl<'a> Reader<'a> {
 
     fn hull(&mut self, parsed: &mut EntryAttributes) -> Checked<()> {
         let (domain, topology) = (self.choice(DOMAIN, DOMAINS)?, self.choice(OUTPUT_TOPOLOGY, TOPOLOGIES)?);
-        if topology != TessellatorOutput::Point && (topology == TessellatorOutput::Line) != (domain == Domain::Isoline)
-        {
+        let suits = topology == TessellatorOutput::Point
+            || (topology == TessellatorOutput::Line) == (domain == Domain::Isoline);
+        if !suits && !self.options.language.has_vulkan_limits {
             let attribute = self.required(OUTPUT_TOPOLOGY)?;
             return self.invalid(attribute, message::invalid_topology);
         }
@@ -271,6 +276,7 @@ impl<'a> Reader<'a> {
                         None
                     }
                     Some((factor, _)) if TESSELLATION_FACTORS.contains(&factor) => Some(factor as f32),
+                    Some(_) if self.options.language.has_vulkan_limits => None,
                     _ => return self.invalid(attribute, message::invalid_tessellation_factor),
                 };
         }

@@ -5,7 +5,7 @@ use hlslc_interface::{ComponentType, Interface, Signature, Site, SystemValue, Va
 use hlslc_ir::{Function, Op, Phase, Type, Value, VaryingComponent};
 use hlslc_sema::tree::{Variable, VariableId};
 use hlslc_sema::types::{Array, ArrayRole, TypeId};
-use hlslc_target::Stage;
+use hlslc_target::{Stage, Target};
 
 use super::ports::{Declared, Ports};
 use super::rows::Rows;
@@ -91,8 +91,12 @@ pub fn check_inputs(code: &mut Emitter<'_>, location: Location) -> Result<()> {
 }
 
 /// Checks that a hull shader gives exactly the factors of its domain, and counts its control points.
-pub fn settle(interface: &mut Interface, location: Location) -> Result<()> {
-    if let Some((name, count)) = inexact_factors(interface) {
+pub fn settle(interface: &mut Interface, target: &Target, location: Location) -> Result<()> {
+    // For DXC's SPIR-V any one will do.
+    let has_edges = || interface.patch_constants.iter().any(|row| row.system_value == SystemValue::TessFactor);
+    if !(target.varyings_are_strict && has_edges())
+        && let Some((name, count)) = inexact_factors(interface)
+    {
         return fail(message::missing_factors(location, count, name));
     }
     let settings = &mut interface.properties.tessellation;

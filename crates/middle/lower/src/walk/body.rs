@@ -23,7 +23,7 @@ pub fn bodies(cx: &mut Walker<'_>) -> Result<Vec<Body>> {
     let Some(function) = cx.code.checked.entry.attributes.patch_constant_function else { return Ok(vec![main]) };
     cx.turn_to(function);
     let (constants, interface) = (body(cx, function)?, &mut cx.code.interface);
-    tessellation::settle(interface, cx.program[function].location)?;
+    tessellation::settle(interface, cx.code.target, cx.program[function].location)?;
     Ok(if tessellation::passes_through(interface, &main.function) { vec![constants] } else { vec![main, constants] })
 }
 
