@@ -123,6 +123,10 @@ impl SourceMap {
         Ok(range)
     }
 
+    pub fn text_mut(&mut self, range: Range<usize>) -> &mut [u8] {
+        &mut self.text[range]
+    }
+
     /// Takes back the file that has just been added.
     pub fn remove_last_file(&mut self) {
         if let Some(file) = self.files.pop() {

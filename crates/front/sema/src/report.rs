@@ -1,18 +1,25 @@
 //! The checker's errors and warnings, and its budget of work.
 
-use hlslc_diagnostics::message::notes;
 use std::mem::replace;
 
 use hlslc_base::Location;
 use hlslc_base::limits::CHECKER_FUEL;
 pub use hlslc_diagnostics::message::sema as message;
-use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
+use hlslc_diagnostics::message::{not_built, notes};
+use hlslc_diagnostics::{Code, Diagnostic, Diagnostics, Reported};
 
-/// An `Err` has been reported.
+/// An `Err` has been reported, or [shelved](Reporter::shelve).
 pub type Checked<T> = Result<T, Reported>;
 
 /// A message whose one blank is a name.
 pub type NameRow<'a> = fn(Location, &'a str) -> Diagnostic;
+
+pub fn unbuilt(at: Location) -> Diagnostic {
+    not_built(
+        at,
+        "code that needs rays, meshes, nodes, sampler feedback, buffer pointers, inline SPIR-V or an array of no length",
+    )
+}
 
 pub struct Reporter<'a> {
     diagnostics: &'a mut Diagnostics,
@@ -22,6 +29,8 @@ pub struct Reporter<'a> {
     fuel: Checked<usize>,
     /// Whether an error only rules out what is being tried, such as one template among the overloads of a call.
     is_trial: bool,
+    /// Whether anything has been [shelved](Self::shelve).
+    has_shelved: bool,
     /// The first error of the latest trial that failed.
     pub trial_error: Option<Diagnostic>,
     /// Where the templates that are being instantiated are used, innermost last.
@@ -47,6 +56,7 @@ impl<'a> Reporter<'a> {
             muted_by: None,
             fuel: Ok(CHECKER_FUEL),
             is_trial: false,
+            has_shelved: false,
             trial_error: None,
             instance_uses: Vec::new(),
         }
@@ -54,6 +64,10 @@ impl<'a> Reporter<'a> {
 
     pub fn diagnostics(&self) -> &Diagnostics {
         self.diagnostics
+    }
+
+    pub fn is_trial(&self) -> bool {
+        self.is_trial
     }
 
     #[cold]
@@ -66,6 +80,25 @@ impl<'a> Reporter<'a> {
         } else {
             self.diagnostics.fail(self.with_uses(error))
         }
+    }
+
+    /// Fails without a message, for what hlslc does not have yet. That is an error only where an entry point reaches it:
+    /// the failure makes what is being declared invalid, and a statement that meets either says [`unbuilt`] if reached.
+    #[cold]
+    pub fn shelve(&mut self) -> Reported {
+        self.has_shelved = true;
+        let error = unbuilt(Location::NONE);
+        if self.is_trial { self.error(error) } else { Diagnostics::default().fail(error) }
+    }
+
+    /// Whether a failure must come from something that is shelved, as there is no error.
+    pub fn is_shelved<T>(&self, checked: &Checked<T>) -> bool {
+        checked.is_err() && self.has_shelved && !self.is_trial && self.diagnostics.check().is_ok()
+    }
+
+    /// Whether that is why the latest trial failed.
+    pub fn has_shelved_trial(&self) -> bool {
+        self.trial_error.as_ref().is_some_and(|error| error.code == Code::NOT_BUILT)
     }
 
     fn with_uses(&self, mut error: Diagnostic) -> Diagnostic {

@@ -11,19 +11,22 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::names::{Binding, Context, Family, SpaceId, TemplateId};
-use crate::tree::{FunctionId, VariableId};
+use crate::tree::{FunctionId, Modifiers, VariableId};
 use crate::types::{Shape, StructId, TypeId, TypeKind, Types};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Argument {
-    Type { ty: TypeId, is_const: bool },
+    Type { ty: TypeId, qualifiers: Modifiers },
     Value(i64, TypeId),
     Template(Family),
 }
 
 impl Argument {
+    /// The modifiers that are a part of a type as an argument.
+    pub const QUALIFIERS: Modifiers = Modifiers::CONST.union(Modifiers::VOLATILE);
+
     pub fn of_type(ty: TypeId) -> Self {
-        Self::Type { ty, is_const: false }
+        Self::Type { ty, qualifiers: Modifiers::empty() }
     }
 }
 
@@ -109,7 +112,9 @@ impl Templates {
     /// How many parts arguments have. Of two patterns that match, the more specialised leaves fewer to its parameters.
     pub fn size(&self, types: &Types, arguments: &[Argument]) -> u32 {
         let size = |argument: &Argument| match *argument {
-            Argument::Type { ty, is_const } => self.size_of_type(types, ty).saturating_add(is_const.into()),
+            Argument::Type { ty, qualifiers } => {
+                self.size_of_type(types, ty).saturating_add(qualifiers.bits().count_ones())
+            }
             Argument::Value(..) | Argument::Template(_) => 1,
         };
         arguments.iter().map(size).fold(0, u32::saturating_add)

@@ -1,6 +1,7 @@
 //! Bytes to tokens, and quick ways over the text that needs none: comments, macro bodies and dead `#if` blocks.
 //!
-//! As in fxc, a backslash before a line break is white space: it joins lines, never the halves of a token.
+//! As in fxc, a backslash before a line break is white space: it joins lines, never the halves of a token. For C those
+//! are [joined](join_split_tokens) first.
 
 use std::ops::Range;
 
@@ -12,6 +13,8 @@ use crate::token::{Flags, Token, TokenKind};
 
 /// Between a backslash and the line break that it hides.
 const MOST_TRAILING_SPACES: usize = 1024;
+/// How much of a token may follow a line break inside it.
+const LONGEST_SPLIT_TOKEN: usize = 256;
 
 /// A place in one file. Each method takes the whole source map's text.
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +73,12 @@ impl Lexer {
                     start = spaces_end(text, start + 1);
                 }
                 Class::Letter => break name(text, start, self.is_c),
+                Class::Digit
+                    if self.is_c
+                        && let Some(end) = hex_float_end(text, start) =>
+                {
+                    break (TokenKind::Number, end);
+                }
                 Class::Digit => break (TokenKind::Number, number_end(text, start)),
                 Class::Single(kind) => break (kind, start + 1),
                 Class::Slash => match byte(text, start + 1) {
@@ -272,7 +281,13 @@ fn word_end(text: &[u8], mut at: usize) -> usize {
 fn name(text: &[u8], start: usize, is_c: bool) -> (TokenKind, usize) {
     let mut kind = TokenKind::Identifier;
     let mut end = word_end(text, start);
-    while byte(text, end) == b':' && byte(text, end + 1) == b':' && is_letter(text, end + 2) && !is_c {
+    if is_c {
+        while byte(text, end) == b'$' {
+            end = word_end(text, end + 1);
+        }
+        return (kind, end);
+    }
+    while byte(text, end) == b':' && byte(text, end + 1) == b':' && is_letter(text, end + 2) {
         (kind, end) = (TokenKind::QualifiedName, word_end(text, end + 2));
     }
     (kind, end)
@@ -296,12 +311,43 @@ fn number_end(text: &[u8], start: usize) -> usize {
     word_end(text, at)
 }
 
+/// The end of a number such as `0x1.8p-3f`, if one starts here.
+#[inline]
+fn hex_float_end(text: &[u8], start: usize) -> Option<usize> {
+    let [b'0', b'x' | b'X', rest @ ..] = &text[start..] else { return None };
+    let digits = rest.iter().take_while(|&&byte| byte.is_ascii_hexdigit() || byte == b'.').count();
+    match rest[digits..] {
+        [b'p' | b'P', b'+' | b'-' | b'0'..=b'9', ..] => Some(word_end(text, start + "0x".len() + digits + "p+".len())),
+        _ => None,
+    }
+}
+
+/// Moves each backslash and line break that may split a token to the end of that token.
+pub fn join_split_tokens(text: &mut [u8]) {
+    let is_of_word: fn(&u8) -> bool = |byte| byte.is_ascii_alphanumeric() || b"_$".contains(byte);
+    let is_of_operator: fn(&u8) -> bool = |byte| b"+-*/%<>=!&|^:#".contains(byte);
+    let mut end = text.len();
+    while let Some(at @ 1..) = memchr::memrchr(b'\\', &text[..end]) {
+        end = at;
+        let length = match text[at..] {
+            [_, b'\n', ..] => 2,
+            [_, b'\r', b'\n', ..] => 3,
+            _ => continue,
+        };
+        if let Some(goes_on) = [is_of_word, is_of_operator].into_iter().find(|is_of| is_of(&text[at - 1])) {
+            let rest = text[at + length..].iter().take(LONGEST_SPLIT_TOKEN).take_while(|byte| goes_on(byte)).count();
+            text[at..at + length + rest].rotate_left(length);
+        }
+    }
+}
+
 #[inline(always)]
 fn punctuation(text: &[u8], start: usize, is_c: bool) -> (TokenKind, usize) {
     let Mark { alone, doubled, before_equal } = MARKS[usize::from(text[start])];
     let (kind, length) = match (text[start], byte(text, start + 1)) {
         (b'.', b'0'..=b'9') => return (TokenKind::Number, number_end(text, start)),
         (b':', b':') if is_letter(text, start + 2) && !is_c => return name(text, start, is_c),
+        (b'$', _) if is_c => return name(text, start, is_c),
         (b'"', _) => return string(text, start),
         (b'\'', _) => character(&text[start..]),
         (b'<', b'<') if byte(text, start + 2) == b'=' => (TokenKind::ShiftLeftEqual, 3),

@@ -22,7 +22,7 @@ pub fn c_number(text: &[u8], language: &Language) -> Option<ExpressionKind> {
     use ScalarType::{Float, Int, Int64, LiteralFloat, LiteralFloat64, LiteralInt64, Uint, Uint64};
     let is_typed = language.literals == Literals::Typed;
     let Some(CInteger { value, is_decimal, is_unsigned, longs }) = c_integer(text) else {
-        return match float(text).filter(|_| text.iter().any(|byte| b".eE".contains(byte)))? {
+        return match float(text).filter(|_| text.iter().any(|byte| b".eEpP".contains(byte)))? {
             ExpressionKind::Float(value, LiteralFloat) => {
                 Some(ExpressionKind::Float(value, if is_typed { Float } else { LiteralFloat64 }))
             }
@@ -118,9 +118,22 @@ fn float(text: &[u8]) -> Option<ExpressionKind> {
     let value = match text {
         b"1.#INF" => f64::INFINITY,
         b"1.#IND" | b"1.#QNAN" | b"1.#SNAN" => f64::NAN,
+        [b'0', b'x' | b'X', rest @ ..] => hex_float(str::from_utf8(rest).ok()?)?,
         _ => short_decimal(text).or_else(|| str::from_utf8(text).ok()?.parse().ok())?,
     };
     Some(ExpressionKind::Float(value, suffix))
+}
+
+/// `1.8p-3`
+#[cold]
+fn hex_float(text: &str) -> Option<f64> {
+    let (mantissa, exponent) = text.split_once(['p', 'P'])?;
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let value = u128::from_str_radix(&[whole, fraction].concat(), 16).ok()?;
+    let exponent = i32::from(exponent.parse::<i16>().ok()?) - 4 * fraction.len() as i32;
+    // Each half of the power is a normal number wherever the result is not zero or infinite.
+    let power = |exponent: i32| f64::from_bits(((exponent.clamp(-1022, 1023) + 1023) as u64) << 52);
+    Some(value as f64 * power(exponent / 2) * power(exponent - exponent / 2))
 }
 
 /// With at most 15 digits and no exponent, both sides of the division are exact, so its result is rounded correctly.

@@ -234,12 +234,28 @@ pub const CXX_CHANGES: &[(&str, Word)] = &[
     ("Texture", soft_object(ObjectKind::UntypedTexture)),
     ("Technique", Word::Keyword(Keyword::Technique)),
     ("center", Word::SoftModifier(Modifiers::empty())),
+    ("__inline", Word::Modifier(Modifiers::INLINE)),
+    ("reordercoherent", Word::SoftModifier(Modifiers::empty())),
+    // These mean something only on the entry point of a mesh shader.
+    ("indices", Word::SoftModifier(Modifiers::empty())),
+    ("payload", Word::SoftModifier(Modifiers::empty())),
+    ("primitives", Word::SoftModifier(Modifiers::empty())),
+    ("vertices", Word::SoftModifier(Modifiers::empty())),
+    ("RayQuery", Word::Template),
+    ("FeedbackTexture2D", Word::Template),
+    ("FeedbackTexture2DArray", Word::Template),
+    ("GroupNodeOutputRecords", Word::Template),
+    ("ThreadNodeOutputRecords", Word::Template),
     ("MEMORY_TYPE_FLAG", Word::SoftType(BuiltinType::Numeric(ScalarType::Uint, Shape::Scalar))),
     ("BARRIER_SEMANTIC_FLAG", Word::SoftType(BuiltinType::Numeric(ScalarType::Uint, Shape::Scalar))),
     ("char", Word::Reserved),
     ("long", Word::Reserved),
     ("short", Word::Reserved),
 ];
+
+/// The templates in DXC's namespace `vk` that may stand among the arguments of others.
+pub const VULKAN_TEMPLATES: [&str; 5] =
+    ["BufferPointer", "Literal", "SpirvOpaqueType", "SpirvType", "integral_constant"];
 
 /// The meaning of a symbol before any declaration.
 #[inline]

@@ -45,6 +45,20 @@ fn each_element_of_a_flattened_array_has_a_binding() {
 }
 
 #[test]
+fn an_acceleration_structure_takes_its_binding() {
+    let text = pixel(
+        "RaytracingAccelerationStructure scene; Texture2D a; Texture2D b [[vk::binding(7)]];",
+        "return a[v.xy] + b[v.xy];",
+    );
+    let expected = expect![[r#"
+        a Binding 1
+        b Binding 7
+        in.var.V Location 0
+        out.var.SV_Target Location 0"#]];
+    check("ps_6_5", &text, |_| {}, expected);
+}
+
+#[test]
 fn the_default_set_is_for_what_names_none() {
     let maps = "Texture2D a : register(t1), b : register(t1, space0); [[vk::binding(5)]] Texture2D c; float4 d;";
     let expected = expect![[r#"

@@ -153,6 +153,7 @@ pub fn object_type(kind: ObjectKind) -> Option<ObjectType> {
         ObjectKind::Effect(_)
         | ObjectKind::ConstantBuffer
         | ObjectKind::TextureBuffer
+        | ObjectKind::AccelerationStructure
         | ObjectKind::Descriptor
         | ObjectKind::Stream(_) => {
             return None;

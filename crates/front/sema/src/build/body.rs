@@ -33,6 +33,8 @@ pub struct Frame {
     pub is_unevaluated: bool,
     /// Whether it has a `switch` over a constant, or over an enum, which DXC takes to have no other values.
     pub has_sure_switch: bool,
+    /// Whether it is an error to reach this function, as a part of it is shelved.
+    pub is_unbuilt: bool,
     /// How often locals and parameters have been named.
     pub local_uses: u32,
     jumps: Jumps,

@@ -2,14 +2,14 @@
 
 use hlslc_base::limits::TYPE_COMPONENTS;
 use hlslc_base::{IdVec, Interner, Location, Ordinal, Pool};
-use hlslc_diagnostics::{Diagnostic, Diagnostics};
+use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 use hlslc_syntax::ast::{Ast, Name};
 use hlslc_target::Language;
 
 use super::{Body, Writes};
 use crate::constant;
 use crate::options::Options;
-use crate::report::{Checked, NameRow, Reporter, message};
+use crate::report::{Checked, NameRow, Reporter, message, unbuilt};
 use crate::tree::{Bits, Expression, ExpressionId, ExpressionKind, Modifiers, Program, VariableId};
 use crate::types::{Numeric, ScalarType, Strictness, TypeId};
 
@@ -133,7 +133,19 @@ impl<'a> Builder<'a> {
 
     /// A value that has been checked, or else a node that stands for it.
     pub fn or_error(&mut self, checked: Checked<ExpressionId>, location: Location) -> ExpressionId {
-        checked.unwrap_or_else(|_| self.node(ExpressionKind::Error, TypeId::ERROR, location))
+        checked.unwrap_or_else(|reported| {
+            self.note_failure(reported, location);
+            self.node(ExpressionKind::Error, TypeId::ERROR, location)
+        })
+    }
+
+    /// Keeps an entry point from reaching code that has failed without an error.
+    #[cold]
+    pub fn note_failure(&mut self, reported: Reported, location: Location) {
+        if self.report.is_shelved::<()>(&Err(reported)) && !self.body.frame.is_unbuilt {
+            self.body.if_reached(location, unbuilt);
+            self.body.frame.is_unbuilt = !self.body.frame.is_dead;
+        }
     }
 
     #[inline]

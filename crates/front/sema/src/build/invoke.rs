@@ -27,10 +27,11 @@ pub fn function(build: &mut Builder, id: FunctionId, this: Option<ExpressionId>,
         arguments.push(this_argument(build, id, this, name)?);
     }
     for position in arguments.len()..parameters.len() {
-        let Variable { ty, modifiers, initializer, .. } = build.program[build.program[parameters][position]];
+        let parameter = build.program[parameters][position];
+        let Variable { ty, initializer, .. } = build.program[parameter];
         let value = values.get(position - usize::from(has_this)).copied().or(initializer);
         let Some(value) = value else { return call.no_match(build, "function") };
-        let direction = modifiers.direction();
+        let direction = lvalue::direction(build, id, parameter, value);
         let value = if direction == Direction::In { value } else { copies.stand_in(build, value, direction)? };
         arguments.push(conversion::argument(build, value, ty, direction)?);
     }

@@ -7,7 +7,8 @@ use hlslc_syntax::Special;
 use super::Builder;
 use crate::report::{Checked, message};
 use crate::tree::{
-    ExpressionId, ExpressionKind, FunctionId, Modifiers, Program, StatementKind, Variable, VariableId, Yields,
+    Direction, ExpressionId, ExpressionKind, FunctionId, Modifiers, Program, StatementKind, Variable, VariableId,
+    Yields,
 };
 use crate::types::conversion::{Qualifier, component_is_same, components_match};
 use crate::types::{Field, Numeric, ObjectKind, TypeId};
@@ -45,6 +46,18 @@ pub fn is_writable(build: &Builder, target: ExpressionId) -> bool {
         (ExpressionKind::BitField { word, .. }, _) => inspect(build, word).is_ok(),
         _ => inspect(build, target).is_ok(),
     }
+}
+
+/// The way in which an argument is passed. DXC lets an output take what cannot be written, if that is a resource or the
+/// function is a method.
+#[inline]
+pub fn direction(build: &Builder, function: FunctionId, parameter: VariableId, argument: ExpressionId) -> Direction {
+    let (Variable { modifiers, ty, .. }, types) = (&build.program[parameter], &build.program.types);
+    let is_only_read = modifiers.contains(Modifiers::OUT)
+        && build.options.language.has_dxc_calls
+        && (build.program[function].owner.is_some() || types.object(types.innermost(*ty).0).is_some())
+        && !is_writable(build, argument);
+    if is_only_read { Direction::In } else { modifiers.direction() }
 }
 
 /// As [`inspect`], whatever the variable's modifiers.

@@ -21,7 +21,7 @@ pub mod raw;
 pub mod state_value;
 mod writes;
 
-pub use self::body::{Body, OpenState};
+pub use self::body::{Body, Frame, OpenState};
 pub use self::buffers::OpenBuffers;
 pub use self::builder::Builder;
 pub use self::call::Call;

@@ -105,9 +105,3 @@ pub fn is_known_to_vulkan(name: &str) -> bool {
     let is_with = |numbers: &[u32], strings: &[Symbol]| vulkan_kind(name, numbers, strings).is_some();
     is_with(&[], &[]) || is_with(&[0], &[]) || is_with(&[], &[Symbol::new(0)])
 }
-
-/// Those of inline SPIR-V, of buffer pointers and of ray tracing.
-pub fn is_unbuilt_for_vulkan(name: &str) -> bool {
-    ["ext_", "shader_record_", "aliased_pointer"].iter().any(|start| name.starts_with(start))
-        || name == "spvexecutionmode"
-}

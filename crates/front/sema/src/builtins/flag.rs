@@ -1,4 +1,4 @@
-//! The constants that DXC declares for `Barrier`, and the names of its that hlslc does not have yet.
+//! The constants that DXC declares: for `Barrier`, for rays and for sampler feedback.
 
 pub const UAV_MEMORY: u32 = 1;
 pub const GROUP_SHARED_MEMORY: u32 = 2;
@@ -17,23 +17,27 @@ pub(crate) fn named(name: &str) -> Option<u32> {
         "GROUP_SYNC" => GROUP_SYNC,
         "GROUP_SCOPE" => GROUP_SCOPE,
         "DEVICE_SCOPE" => DEVICE_SCOPE,
+
+        "RAY_FLAG_NONE" | "RAYTRACING_PIPELINE_FLAG_NONE" => 0,
+        "RAY_FLAG_FORCE_OPAQUE" => 0x1,
+        "RAY_FLAG_FORCE_NON_OPAQUE" => 0x2,
+        "RAY_FLAG_ACCEPT_FIRST_HIT_AND_END_SEARCH" => 0x4,
+        "RAY_FLAG_SKIP_CLOSEST_HIT_SHADER" => 0x8,
+        "RAY_FLAG_CULL_BACK_FACING_TRIANGLES" => 0x10,
+        "RAY_FLAG_CULL_FRONT_FACING_TRIANGLES" => 0x20,
+        "RAY_FLAG_CULL_OPAQUE" => 0x40,
+        "RAY_FLAG_CULL_NON_OPAQUE" => 0x80,
+        "RAY_FLAG_SKIP_TRIANGLES" | "RAYTRACING_PIPELINE_FLAG_SKIP_TRIANGLES" => 0x100,
+        "RAY_FLAG_SKIP_PROCEDURAL_PRIMITIVES" | "RAYTRACING_PIPELINE_FLAG_SKIP_PROCEDURAL_PRIMITIVES" => 0x200,
+        "RAY_FLAG_FORCE_OMM_2_STATE" => 0x400,
+        "COMMITTED_NOTHING" | "CANDIDATE_NON_OPAQUE_TRIANGLE" | "HIT_KIND_NONE" | "RAYQUERY_FLAG_NONE" => 0,
+        "COMMITTED_TRIANGLE_HIT" | "CANDIDATE_PROCEDURAL_PRIMITIVE" => 1,
+        "COMMITTED_PROCEDURAL_PRIMITIVE_HIT" => 2,
+        "HIT_KIND_TRIANGLE_FRONT_FACE" => 254,
+        "HIT_KIND_TRIANGLE_BACK_FACE" => 255,
+
+        "SAMPLER_FEEDBACK_MIN_MIP" => 0,
+        "SAMPLER_FEEDBACK_MIP_REGION_USED" => 1,
         _ => return None,
     })
-}
-
-/// Whether a name is one of those for rays, meshes or sampler feedback.
-pub(crate) fn is_unbuilt(name: &str) -> bool {
-    const STARTS: [&str; 10] = [
-        "RayQuery",
-        "RayDesc",
-        "RaytracingAccelerationStructure",
-        "RAY_FLAG",
-        "TraceRay",
-        "SetMeshOutputCounts",
-        "COMMITTED_",
-        "CANDIDATE_",
-        "FeedbackTexture2D",
-        "SAMPLER_FEEDBACK_",
-    ];
-    STARTS.iter().any(|start| name.starts_with(start))
 }

@@ -8,4 +8,5 @@ pub mod intrinsic;
 pub mod method;
 pub mod modifier;
 pub mod need;
+pub(crate) mod unbuilt;
 pub mod wave;

@@ -9,9 +9,8 @@ use smallvec::SmallVec;
 
 use super::{Checker, expression};
 use crate::build::{Builder, conversion};
-use crate::builtins::attribute::{
-    ALLOW_UAV_CONDITION, HintRow, LOOP_HINTS, is_known_to_vulkan, is_unbuilt_for_vulkan, vulkan_kind,
-};
+use crate::builtins::attribute::{ALLOW_UAV_CONDITION, HintRow, LOOP_HINTS, is_known_to_vulkan, vulkan_kind};
+use crate::builtins::unbuilt::is_unbuilt_attribute;
 use crate::report::{Checked, message};
 use crate::tree::{Annotated, Attribute, ExpressionKind, LoopHint, VulkanAttribute, VulkanKind};
 use crate::types::TypeId;
@@ -109,13 +108,24 @@ pub fn specializes(cx: &Checker, attributes: Attributes) -> bool {
     cx.language().has_vulkan_extensions && cx.ast[attributes].iter().any(is_it)
 }
 
+fn is_unbuilt(cx: &Checker, attribute: &ast::Attribute) -> bool {
+    attribute.namespace.is_some_and(|it| &cx.ast[it] == "vk") && is_unbuilt_attribute(&cx.ast[attribute.name.symbol])
+}
+
+pub fn has_unbuilt(cx: &Checker, attributes: Attributes) -> bool {
+    cx.ast[attributes].iter().any(|it| is_unbuilt(cx, it))
+}
+
 /// Records the `[[vk::...]]` attributes of a declaration. Only a function may have others.
 #[inline]
 pub fn vulkan(cx: &mut Checker, attributes: Attributes, target: Annotated) -> Checked<()> {
     for attribute in &cx.ast[attributes] {
         let (name, location) = (&cx.ast[attribute.name.symbol], attribute.name.location);
         match attribute.namespace {
-            Some(namespace) if &cx.ast[namespace] == "vk" && is_unbuilt_for_vulkan(name) => {
+            Some(_) if is_unbuilt(cx, attribute) && cx.language().has_cxx_grammar => {
+                return Err(cx.build.report.shelve());
+            }
+            Some(_) if is_unbuilt(cx, attribute) => {
                 return cx.fail(not_built(location, format_args!("[[vk::{name}]]")));
             }
             Some(namespace)

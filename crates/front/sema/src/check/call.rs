@@ -261,6 +261,9 @@ fn chosen(
             }
             return Ok(function);
         }
+        Choice::None if cx.is_unbuilt(name) || cx.build.report.has_shelved_trial() => {
+            return Err(cx.build.report.shelve());
+        }
         Choice::Ambiguous => message::ambiguous_call(at, text),
         Choice::None if candidates.iter().any(|&it| takes_count(&cx.build.program, it, count)) => {
             message::no_overload_converts(at, text, call.types(&cx.build))

@@ -2,14 +2,13 @@
 
 use hlslc_base::limits::INSTANCE_NESTING;
 use hlslc_base::{Location, Span};
-use hlslc_diagnostics::message::not_built;
 use hlslc_diagnostics::{Diagnostic, Reported};
 use hlslc_syntax::ast::{self, Ast, Name};
 use hlslc_target::Language;
 
 use crate::build::{Builder, OpenBuffers};
-use crate::builtins::flag::is_unbuilt;
 use crate::builtins::intrinsic::IntrinsicRow;
+use crate::builtins::unbuilt::is_unbuilt;
 use crate::names::suggestion::suggestion;
 use crate::names::{Binding, Context, Definition, Mark, NameKind, Observer, Scopes, SpaceId};
 use crate::report::{Checked, Mood, NameRow, message};
@@ -137,7 +136,8 @@ impl Checker<'_> {
 
     /// Keeps the uses of a declaration that failed from giving more errors.
     pub fn declare_invalid(&mut self, name: Name, kind: NameKind, reported: Reported) {
-        if self.scopes.declared_here(name.symbol, kind).is_none() {
+        let is_half_declared = kind == NameKind::Value && self.build.report.is_shelved::<()>(&Err(reported));
+        if is_half_declared || self.scopes.declared_here(name.symbol, kind).is_none() {
             self.declare(name, kind, Binding::Invalid(reported));
         }
     }
@@ -194,10 +194,14 @@ impl Checker<'_> {
         }
     }
 
-    /// Fails if a name that is not declared is one of DXC's that hlslc does not have yet.
+    /// [Shelves](crate::report::Reporter::shelve) a name that is not declared, if it is one of DXC's.
     #[cold]
     pub fn refuse_unbuilt(&mut self, name: Name) -> Checked<()> {
-        self.forbid_at(self.language().has_cxx_grammar && is_unbuilt(&self.ast[name.symbol]), name, not_built)
+        if self.is_unbuilt(name) { Err(self.build.report.shelve()) } else { Ok(()) }
+    }
+
+    pub fn is_unbuilt(&self, name: Name) -> bool {
+        self.language().has_cxx_grammar && is_unbuilt(&self.ast[name.symbol])
     }
 
     #[cold]

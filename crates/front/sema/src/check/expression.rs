@@ -196,6 +196,11 @@ pub fn name(cx: &mut Checker, found: Option<Definition>, name: Name) -> Checked<
             let this = access::variable(&mut cx.build, this, name.location);
             Ok(access::field(&mut cx.build, this, index))
         }
+        Some(Binding::InField(_)) => {
+            let Some(this) = cx.build.body.frame.this else { return cx.fail_at(name, message::field_without_instance) };
+            let this = access::variable(&mut cx.build, this, name.location);
+            member_of(cx, this, name)
+        }
         Some(Binding::BitField(index)) => {
             let Some(this) = cx.build.body.frame.this else { return cx.fail_at(name, message::field_without_instance) };
             let this = access::variable(&mut cx.build, this, name.location);
@@ -327,6 +332,10 @@ fn member_in(cx: &mut Checker, base: ExpressionId, within: Within, segment: ast:
         _ if segment.arguments.is_some() => cx.fail_at(member, message::not_a_template),
         Some(Binding::Field(index)) if (index as usize) < cx.types().structs[id].fields.len() => {
             Ok(access::field(&mut cx.build, base, index))
+        }
+        Some(Binding::InField(index)) if (index as usize) < cx.types().structs[id].fields.len() => {
+            let nameless = access::field(&mut cx.build, base, index);
+            member_of(cx, nameless, member)
         }
         Some(Binding::BitField(index)) if let Some(bits) = bit_fields::of(&mut cx.build, base, index) => Ok(bits),
         Some(Binding::Constant(value)) => Ok(cx.build.copy_of_constant(value, member.location)),

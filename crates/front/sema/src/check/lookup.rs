@@ -2,8 +2,8 @@
 
 use hlslc_syntax::ast::{self, Name, Segment};
 
-use super::Checker;
 use super::template::{arguments, instance};
+use super::{Checker, specifier};
 use crate::names::{Binding, Definition, NameKind, Specified, Within};
 use crate::report::{Checked, message};
 use crate::types::TypeKind;
@@ -13,12 +13,18 @@ pub fn qualifier(cx: &mut Checker, segments: &[Segment]) -> Checked<Within> {
     let mut within = Within::Sight;
     for &segment in segments {
         let name = segment.name;
-        if cx.ast[name.symbol].is_empty() {
-            within = Within::Space(None);
-            continue;
-        }
-        let found = member(cx, within, segment, NameKind::Type)?;
-        within = Within::Space(Some(match cx.refer(name, found) {
+        let binding = match cx.ast[segment.arguments.unwrap_or_default()] {
+            _ if !cx.ast[name.symbol].is_empty() => {
+                let found = member(cx, within, segment, NameKind::Type)?;
+                cx.refer(name, found)
+            }
+            [ast::TypeOrValue::Type(id)] => Some(Binding::Type(specifier::resolve(cx, id)?)),
+            _ => {
+                within = Within::Space(None);
+                continue;
+            }
+        };
+        within = Within::Space(Some(match binding {
             Some(Binding::Namespace(space)) => space,
             Some(Binding::Invalid(reported)) => return Err(reported),
             Some(Binding::Type(Specified { ty, .. })) => match cx.types().kind(ty) {

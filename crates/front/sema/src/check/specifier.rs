@@ -101,10 +101,23 @@ fn resolve_other(cx: &mut Checker, specifier: &ast::TypeSpecifier) -> Checked<Sp
         ast::TypeKind::Of(operand) => {
             let value = cx.unevaluated(|cx| expression::check(cx, operand))?;
             let ty = cx.build.ty(value);
-            if ty.is_enum() { ty } else { concrete_type(ty) }
+            let plain = Specified::plain(if ty.is_enum() { ty } else { concrete_type(ty) });
+            let is_const = names_constant(cx, operand)?;
+            return Ok(if is_const { Specified { modifiers: Modifiers::CONST, ..plain } } else { plain });
         }
     };
     Ok(Specified::plain(ty))
+}
+
+/// Whether an expression is the name of a variable that is `const` or uniform.
+fn names_constant(cx: &mut Checker, id: ast::ExpressionId) -> Checked<bool> {
+    let found = match cx.ast[id].kind {
+        ast::ExpressionKind::Name(name) => cx.scopes.find(name, NameKind::Value),
+        ast::ExpressionKind::Path(path) => lookup::path(cx, path, NameKind::Value)?.0,
+        _ => None,
+    };
+    let Some(Definition { binding: Binding::Variable(variable), .. }) = found else { return Ok(false) };
+    Ok(cx.build.program[variable].modifiers.intersects(Modifiers::CONST | Modifiers::UNIFORM))
 }
 
 /// The type that a name means. That of a template alone means the instance with all its defaults.
@@ -200,6 +213,8 @@ fn length(cx: &mut Checker, size: ast::ExpressionId) -> Checked<u32> {
             }
             Ok(length as u32)
         }
+        // An empty array is a way to rule a template out.
+        Some(0) if is_c && !cx.build.report.is_trial() => Err(cx.build.report.shelve()),
         Some(_) => cx.fail(message::array_length_out_of_range(location)),
         None => cx.fail(message::array_length_not_literal(location)),
     }

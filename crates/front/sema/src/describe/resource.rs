@@ -200,7 +200,7 @@ fn resource_kind(kind: ObjectKind) -> Option<ResourceKind> {
         ObjectKind::Texture(..) => ResourceKind::TypedView,
         ObjectKind::StructuredBuffer(Permission::Read) => ResourceKind::StructuredBuffer,
         ObjectKind::StructuredBuffer(_) => ResourceKind::StructuredView,
-        ObjectKind::ByteAddressBuffer(Permission::Read) => ResourceKind::RawBuffer,
+        ObjectKind::ByteAddressBuffer(Permission::Read) | ObjectKind::AccelerationStructure => ResourceKind::RawBuffer,
         ObjectKind::ByteAddressBuffer(_) => ResourceKind::RawView,
         ObjectKind::AppendBuffer => ResourceKind::AppendView,
         ObjectKind::ConsumeBuffer => ResourceKind::ConsumeView,

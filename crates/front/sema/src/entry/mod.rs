@@ -12,7 +12,7 @@ use self::attributes::Reader;
 use crate::layout::REGISTER;
 use crate::names::suggestion::suggestion;
 use crate::options::Options;
-use crate::report::message;
+use crate::report::{message, unbuilt};
 use crate::tree::{Buffer, BufferKind, ExpressionId, FunctionId, Member, Modifiers, Program, Requirement, VariableId};
 use crate::types::{Contents, ObjectKind, TypeKind};
 
@@ -158,7 +158,9 @@ impl Walk<'_> {
                 self.reader.diagnostics.fail(message::recursion(call, name, self.reader.options.profile));
             }
             State::Unseen => {
-                if function.body.is_none() && !program.is_abstract(id) {
+                if function.is_unbuilt {
+                    self.reader.diagnostics.fail(unbuilt(call));
+                } else if function.body.is_none() && !program.is_abstract(id) {
                     self.reader.diagnostics.fail(message::missing_body(call, name));
                 }
                 self.states[id] = State::Open;

@@ -29,6 +29,8 @@ pub enum Binding {
     LoopVariable(VariableId),
     /// An index into the fields of the method's struct.
     Field(u32),
+    /// The same, for a member of a field that has no name.
+    InField(u32),
     /// An index into its bit fields.
     BitField(u32),
     /// An enumerator, a template's argument, or a string.

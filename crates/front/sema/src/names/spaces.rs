@@ -86,6 +86,10 @@ impl Spaces {
         if since <= horizon || self.all[space].kind != SpaceKind::Namespace { Some(definition) } else { None }
     }
 
+    pub fn member_count(&self) -> usize {
+        self.members.len()
+    }
+
     pub fn members(&self) -> impl Iterator<Item = (SpaceId, Definition)> {
         self.members.iter().map(|(key, member)| (key.0, member.0))
     }

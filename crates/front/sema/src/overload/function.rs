@@ -71,7 +71,7 @@ pub fn explain(
         let types: Vec<_> = parameters.iter().map(|&it| build.spell(program[it].ty)).collect();
         let signature = format!("{}({})", &build.names[program[function].name], types.join(", "));
         let mut pairs = parameters.iter().zip(arguments);
-        error.add(match pairs.position(|(&parameter, &argument)| !takes(build, parameter, argument, true)) {
+        error.add(match pairs.position(|(&parameter, &argument)| !takes(build, function, parameter, argument, true)) {
             _ if !takes_count(program, function, arguments.len()) => {
                 notes::candidate_count(at, signature, arguments.len())
             }
@@ -83,9 +83,15 @@ pub fn explain(
 }
 
 #[inline]
-fn takes(build: &Builder, parameter: VariableId, argument: ExpressionId, has_rivals: bool) -> bool {
+fn takes(
+    build: &Builder,
+    function: FunctionId,
+    parameter: VariableId,
+    argument: ExpressionId,
+    has_rivals: bool,
+) -> bool {
     let (types, from, to) = (&build.program.types, build.ty(argument), build.program[parameter].ty);
-    match build.program[parameter].modifiers.direction() {
+    match lvalue::direction(build, function, parameter, argument) {
         Direction::InOut if has_rivals && !lvalue::is_writable(build, argument) => false,
         Direction::Out
             if has_rivals && build.options.language.has_dxc_calls && !lvalue::is_writable(build, argument) =>
@@ -113,7 +119,7 @@ fn cost(build: &Builder, function: FunctionId, arguments: &[ExpressionId], has_r
     for (&parameter, &argument) in program.written_parameters(&program[function]).iter().zip(arguments) {
         let (from, to) = (build.ty(argument), program[parameter].ty);
         let direction = program[parameter].modifiers.direction();
-        if !takes(build, parameter, argument, has_rivals) {
+        if !takes(build, function, parameter, argument, has_rivals) {
             return None;
         } else if from == to {
             continue;

@@ -112,6 +112,8 @@ pub struct Function {
     pub has_this: bool,
     /// Whether it is declared `export`, which counts only in a library.
     pub is_exported: bool,
+    /// Its signature needs what hlslc does not have yet, so it has no body and cannot be called.
+    pub(crate) is_unbuilt: bool,
     pub parameters: List<VariableId>,
     pub return_type: TypeId,
     pub return_majority: Majority,
@@ -138,6 +140,7 @@ impl Function {
             owner: None,
             has_this: false,
             is_exported: false,
+            is_unbuilt: false,
             parameters: List::EMPTY,
             return_type,
             return_majority: Majority::Column,

@@ -27,6 +27,8 @@ pub struct Struct {
     pub methods: Vec<FunctionId>,
     pub size: Packed,
     pub(crate) is_complete: bool,
+    /// A base or a field needs what hlslc does not have yet, so it is never complete.
+    pub(crate) is_unbuilt: bool,
     /// Of its own, of its base or of a field.
     pub(crate) has_writing_method: bool,
     /// Likewise.

@@ -133,3 +133,33 @@ fn the_syntax_of_effects_is_passed_over() {
     assert_eq!(messages.lines().filter(|line| line.contains("Warning X3086")).count(), 5, "{messages}");
     assert!(!messages.contains("Error"), "{messages}");
 }
+
+#[test]
+fn a_value_in_sight_comes_before_a_type_that_is_not() {
+    accepted("static const int X = 5; namespace a { typedef int X; } HOLDS(2 * (X) - 1 == 9 && (a::X)-1 == -1);");
+    accepted("struct A { using N = int; }; struct B { static const int N = 3; }; HOLDS((B::N) - 1 == 2);");
+    accepted("struct A { enum Kind { K }; }; enum { Kind = 4 }; HOLDS((Kind) + 1 == 5);");
+    accepted(
+        "namespace n { template<int> struct v; } struct A { static const int v = 2; }; HOLDS(A::v < 3 && 4 > A::v);",
+    );
+    accepted("template<class T> static const int size = sizeof(T); HOLDS((size<int2>) - 1 == 7);");
+}
+
+#[test]
+fn tokens_are_those_of_c() {
+    accepted("static const int $a$b = 1\\\n2, lo\\\r\nng_\\\nname = 3; HOLDS($a$b =\\\n= 12 && long_name == 3);");
+    accepted("HOLDS(0x1.8p1 == 3 && 0x.8P-1f == 0.25 && 0x1p+4 == 16 && 0x1p-1074 > 0);");
+}
+
+#[test]
+fn declarations_take_the_rarer_forms() {
+    accepted("[[]] __inline float pair()[2]; HOLDS(sizeof(pair()) == 8);");
+    accepted("void f(const out int a, inout int b = 1) {} globallycoherent AppendStructuredBuffer<int> all;");
+    refused("struct S { int a; struct { int a; }; };", "redefinition");
+}
+
+#[test]
+fn a_constant_operand_may_decide_that_a_function_returns() {
+    accepted("int f(bool a) { if (a || true) return 1; } int g(bool a) { while (!(a && false)) {} }");
+    refused("int f(bool a) { if (a && true) return 1; }", "may reach the end");
+}

@@ -11,12 +11,13 @@ mod observer;
 mod print;
 mod statements;
 mod templates;
+mod unbuilt;
 
 use hlslc_base::intern::Interner;
 use hlslc_diagnostics::{Diagnostics, Leniency};
 use hlslc_sema::Options;
 use hlslc_sema::tree::{Entry, Program};
-use hlslc_syntax::{Sources, TranslationUnit};
+use hlslc_syntax::{MacroRules, Sources, TranslationUnit};
 use hlslc_target::{LanguageVersion, Profile, Switches};
 
 use self::print::Printer;
@@ -46,7 +47,7 @@ fn run(source: &str, options: Options, show: impl FnOnce(&Checked, &mut Diagnost
         contents: source.as_bytes(),
         defines: &[],
         includes: None,
-        rules: Default::default(),
+        rules: if options.profile.is_model_6() { MacroRules::C } else { MacroRules::Fxc },
     };
     let mut ast = hlslc_syntax::parse(input, &options.language, &mut sources, &mut diagnostics);
     let program = hlslc_sema::check(&mut ast, &options, None, &mut diagnostics).program;

@@ -151,3 +151,34 @@ fn angle_brackets_are_told_from_comparisons() {
     refused("template<class T> struct S {}; static S<S<int>> a;", "syntax error");
     refused("template<class... T> struct S {};", "variadic");
 }
+
+#[test]
+fn qualifiers_are_a_part_of_an_argument() {
+    let kinds = "template<class T> struct Of { static const int kind = 0; };
+        template<class T> struct Of<const T> { static const int kind = 1; };
+        template<class T> struct Of<volatile T> { static const int kind = 2; };
+        template<class T> struct Of<const volatile T> { static const int kind = 3; };";
+    accepted(&format!(
+        "{kinds} HOLDS(Of<int>::kind == 0 && Of<volatile int>::kind == 2 && Of<const volatile int>::kind == 3);"
+    ));
+    accepted(&format!(
+        "{kinds} static const int c = 1; HOLDS(Of<__decltype(c)>::kind == 1 && Of<__decltype(c + 1)>::kind == 0);"
+    ));
+}
+
+#[test]
+fn the_type_of_an_expression_has_members() {
+    accepted(
+        "struct S { using Type = int3; static const int n = 2; }; S f(); static __decltype(f())::Type a; HOLDS(sizeof(a) == 12 && __decltype(f())::n == 2);",
+    );
+}
+
+#[test]
+fn members_are_defined_and_specialized_outside_their_template() {
+    accepted(
+        "template<class T> struct A { struct Plain; template<class U> struct B { static const int n = 1; }; };
+        template<class T> struct A<T>::Plain { T two[2]; };
+        template<class T> template<class U> struct A<T>::B<vector<U, 2> > { static const int n = sizeof(T); };
+        HOLDS(sizeof(A<double>::Plain) == 16 && A<double>::B<int>::n == 1 && A<double>::B<int2>::n == 8);",
+    );
+}

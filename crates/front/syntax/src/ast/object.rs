@@ -118,6 +118,7 @@ pub(crate) const OBJECTS: &[(&str, ObjectKind, Template, Dialect)] = {
 pub(crate) const OBJECTS_OF_DXC: &[(&str, ObjectKind, Template, Dialect)] = {
     use {ObjectKind::Texture, Permission::ReadWrite};
     &[
+        ("RaytracingAccelerationStructure", ObjectKind::AccelerationStructure, Template::Bare, Dialect::All),
         ("RWTexture2DMS", Texture(Dimension::Texture2DMs, ReadWrite), Template::Sampled, Dialect::All),
         ("RWTexture2DMSArray", Texture(Dimension::Texture2DMsArray, ReadWrite), Template::Sampled, Dialect::All),
     ]
@@ -154,6 +155,8 @@ pub enum ObjectKind {
     ConstantBuffer,
     TextureBuffer,
     Stream(StreamKind),
+    /// It takes a binding and can be passed around. Nothing reads it, as rays are not built.
+    AccelerationStructure,
     /// `texture`, without a dimension or methods.
     UntypedTexture,
     /// An element of a heap, before it is converted to the type of its resource.
@@ -191,7 +194,7 @@ impl ObjectKind {
             }
             Self::AppendBuffer | Self::ConsumeBuffer => Some(b'u'),
             Self::ConstantBuffer => Some(b'b'),
-            Self::TextureBuffer | Self::UntypedTexture => Some(b't'),
+            Self::TextureBuffer | Self::UntypedTexture | Self::AccelerationStructure => Some(b't'),
             Self::Descriptor | Self::Stream(_) | Self::String | Self::Effect(_) => None,
         }
     }

@@ -4,7 +4,7 @@ use hlslc_base::List;
 
 use super::{DeclarationId, ExpressionId, Name, TypeId};
 
-/// `a::b<c>::d`. `::a` starts with the empty name.
+/// `a::b<c>::d`. `::a` starts with the empty name, and `__decltype(a)::b` with one that has that type for its argument.
 pub type Path = List<Segment>;
 
 #[derive(Clone, Copy, Debug)]

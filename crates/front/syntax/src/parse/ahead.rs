@@ -29,7 +29,7 @@ fn takes_arguments(builtin: BuiltinType) -> bool {
 
 /// Whether a `<` after this token surely opens arguments, or parameters.
 fn is_template(parser: &Parser, at: usize) -> bool {
-    match word(parser, at) {
+    match parser.word_in_place(at) {
         Some(Word::Template | Word::Cxx(Cxx::Template)) => true,
         Some(Word::SoftType(builtin)) => takes_arguments(builtin),
         Some(_) => at > 0 && word(parser, at - 1) == Some(Word::Cxx(Cxx::Template)),
@@ -64,9 +64,10 @@ pub fn angles(parser: &Parser, open: usize) -> Option<Angles> {
 
 /// Whether a token can only start a type, or a constructor.
 fn is_type_word(parser: &Parser, at: usize) -> bool {
-    match word(parser, at) {
+    match parser.word_in_place(at) {
         Some(Word::Modifier(_) | Word::Cxx(Cxx::Typename | Cxx::Decltype)) => true,
         Some(Word::Keyword(keyword)) => matches!(keyword, Keyword::Unsigned | Keyword::Void | Keyword::Struct),
+        Some(Word::Template) => !parser.scopes.variable_templates.contains(&parser.peek(at).symbol()),
         word => word.is_some_and(Word::is_type),
     }
 }
@@ -97,6 +98,9 @@ pub fn path(parser: &Parser, mut at: usize) -> (usize, usize) {
     loop {
         let end = match parser.peek(at + 1).kind {
             TokenKind::Less => arguments_end(parser, at, false).unwrap_or(at + 1),
+            TokenKind::OpenParenthesis if word(parser, at) == Some(Word::Cxx(Cxx::Decltype)) => {
+                brackets_end(parser, at + 1).unwrap_or(at + 1)
+            }
             _ => at + 1,
         };
         if parser.peek(end).kind != TokenKind::ColonColon {
@@ -124,7 +128,6 @@ pub fn type_run(parser: &Parser, start: usize) -> Option<TypeRun> {
     };
     let first = (start..start + LONGEST_ARGUMENTS).find(|&at| !is_prefix(at))?;
     let (last, mut end) = match word(parser, first) {
-        Some(Word::Cxx(Cxx::Decltype)) => (first, brackets_end(parser, first + 1)?),
         Some(word) if word.is_free() || is_type_word(parser, first) => path(parser, first),
         None if parser.peek(first).kind == TokenKind::ColonColon => path(parser, first),
         _ => return None,

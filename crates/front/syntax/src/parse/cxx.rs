@@ -62,6 +62,9 @@ pub fn enumeration(parser: &mut Parser) -> Parsed<TypeKind> {
     while !parser.at(TokenKind::CloseBrace) {
         let name = parser.name()?;
         let value = if parser.eat(TokenKind::Equal) { Some(expression::initializer(parser)?) } else { None };
+        if !is_scoped {
+            parser.scopes.note_member(name.symbol, Word::Name);
+        }
         enumerators.push(Enumerator { name, value });
         if !parser.eat(TokenKind::Comma) {
             break;

@@ -1,7 +1,6 @@
 //! Declarations, with their attributes, semantics and registers.
 
 use hlslc_base::List;
-use hlslc_diagnostics::message::not_built;
 use hlslc_diagnostics::message::syntax as message;
 use smallvec::SmallVec;
 
@@ -166,7 +165,7 @@ fn typedef(parser: &mut Parser, earlier: Modifiers) -> Parsed<Declaration> {
 fn variables_or_function(
     parser: &mut Parser,
     enclosure: Enclosure,
-    attributes: Attributes,
+    mut attributes: Attributes,
     modifiers: Modifiers,
 ) -> Parsed<Declaration> {
     let specifier = types::specifier_after(parser, modifiers)?;
@@ -179,7 +178,11 @@ fn variables_or_function(
     if may_stand_alone && (parser.eat(TokenKind::Semicolon) || parser.lacks_at_end("a name")) {
         return Ok(Declaration::Variables { attributes, specifier, variables: List::EMPTY });
     }
-    let name = declared_name(parser, enclosure)?;
+    let is_nameless = matches!(kind, TypeKind::Record(_))
+        && enclosure == Enclosure::Record
+        && parser.language.has_cxx_grammar
+        && parser.at(TokenKind::Semicolon);
+    let name = if is_nameless { (parser.no_name(), List::EMPTY) } else { declared_name(parser, enclosure)? };
     let may_be_function = matches!(enclosure, Enclosure::Global | Enclosure::Record) || parser.language.has_cxx_grammar;
     if may_be_function && parser.at(TokenKind::OpenParenthesis) {
         types::forbid(parser, modifiers & types::OF_PARAMETERS, location);
@@ -191,9 +194,20 @@ fn variables_or_function(
     types::forbid(parser, modifiers & (types::OF_PARAMETERS | Modifiers::EXPORT), location);
     let is_template = std::mem::take(&mut parser.is_after_template_head) && name.1.is_empty();
     if is_template {
+        parser.scopes.variable_templates.insert(name.0.symbol);
         parser.scopes.declare_type(name.0.symbol, Word::Template);
     }
+    if parser.language.has_cxx_grammar
+        && parser.at(TokenKind::OpenBracket)
+        && parser.peek(1).kind == TokenKind::OpenBracket
+    {
+        let later = some_attributes(parser)?;
+        attributes = parser.ast.attributes.add([&parser.ast[attributes], &parser.ast[later]].concat());
+    }
     let variables = variables(parser, enclosure, name)?;
+    if parser.language.has_cxx_grammar && enclosure != Enclosure::Function {
+        parser.ast[variables].iter().for_each(|variable| parser.scopes.note_member(variable.name.symbol, Word::Name));
+    }
     // Its declaration as a variable has hidden it.
     if is_template {
         parser.scopes.declare_type(name.0.symbol, Word::Template);
@@ -256,7 +270,9 @@ fn function(parser: &mut Parser, attributes: Attributes, result: TypeId, name: D
         parser.scopes.declare_value(name.symbol);
     }
     let scope = parser.scopes.open();
-    let (parameters, bindings) = (parameters(parser)?, bindings(parser)?);
+    let parameters = parameters(parser)?;
+    let result = if parser.language.has_cxx_grammar { array_result(parser, result)? } else { result };
+    let bindings = bindings(parser)?;
     let body = if parser.at(TokenKind::OpenBrace) { Some(statement::statement(parser)?) } else { None };
     if body.is_none() && !parser.eat(TokenKind::Semicolon) {
         return Err(parser.unexpected("'{' or ';'"));
@@ -264,6 +280,14 @@ fn function(parser: &mut Parser, attributes: Attributes, result: TypeId, name: D
     parser.scopes.close(scope);
     let function = Function { attributes, result, qualifier, name, parameters, bindings, body };
     Ok(Declaration::Function(parser.ast.functions.push(function)))
+}
+
+/// The result of `float f()[2]`.
+fn array_result(parser: &mut Parser, element: TypeId) -> Parsed<TypeId> {
+    let result = types::array_of(parser, element)?;
+    parser.ast.types[result].modifiers =
+        parser.ast[element].modifiers & types::OF_STORAGE | parser.ast[result].modifiers;
+    Ok(result)
 }
 
 fn parameters(parser: &mut Parser) -> Parsed<List<Parameter>> {
@@ -274,13 +298,6 @@ fn parameters(parser: &mut Parser) -> Parsed<List<Parameter>> {
     let mut parameters = SmallVec::<[Parameter; 4]>::new();
     while if parameters.is_empty() { !parser.at(TokenKind::CloseParenthesis) } else { parser.eat(TokenKind::Comma) } {
         let (attributes, specifier) = (attributes(parser)?, types::specifier(parser)?);
-        if let TypeKind::Named(word) = parser.ast[specifier].kind
-            && parser.peek(1).kind == TokenKind::Identifier
-            && parser.language.has_cxx_grammar
-            && matches!(&parser.ast[word.symbol], "vertices" | "indices" | "primitives" | "payload")
-        {
-            return Err(parser.error(not_built(word.location, "a mesh shader")));
-        }
         let is_nameless = parser.language.has_cxx_grammar && !parser.at(TokenKind::Identifier);
         let name = if is_nameless { parser.no_name() } else { parser.inner_name()? };
         types::forbid(
@@ -303,6 +320,10 @@ fn some_attributes(parser: &mut Parser) -> Parsed<Attributes> {
     let mut attributes = SmallVec::<[Attribute; 4]>::new();
     while parser.eat(TokenKind::OpenBracket) {
         let is_double = parser.eat(TokenKind::OpenBracket);
+        if is_double && parser.language.has_cxx_grammar && parser.eat(TokenKind::CloseBracket) {
+            parser.expect(TokenKind::CloseBracket)?;
+            continue;
+        }
         attributes.push(attribute(parser)?);
         if is_double {
             parser.object(message::double_brackets(attributes[attributes.len() - 1].name.location));
@@ -344,6 +365,10 @@ fn some_bindings(parser: &mut Parser) -> Parsed<Bindings> {
             Some(Keyword::PackOffset) => bindings.pack_offset = Some(pack_offset(parser)?),
             _ if parser.language.has_bit_fields && starts_width(parser) => {
                 bindings.width = Some(parser.nested(expression::in_angle_brackets)?);
+            }
+            // Which stages of ray tracing read or write a field of a payload.
+            _ if parser.language.has_cxx_grammar && parser.peek(1).kind == TokenKind::OpenParenthesis => {
+                parser.identifier().and_then(|_| expression::arguments(parser))?;
             }
             _ => bindings.semantic = Some(parser.identifier()?),
         }

@@ -382,6 +382,7 @@ fn word(parser: &mut Parser) -> Parsed<Tree> {
             return construct(parser);
         }
         Some(Word::Cxx(Cxx::SizeOf)) => return parser.nested(size_of),
+        Some(Word::Cxx(Cxx::Decltype)) if ahead::path(parser, 0).0 > 0 => return path(parser),
         Some(Word::Cxx(Cxx::Typename | Cxx::Decltype)) => return construct(parser),
         Some(Word::Cxx(Cxx::Operator)) => return path(parser),
         Some(word) if !word.is_free() => return Err(parser.unexpected("an expression")),

@@ -209,6 +209,19 @@ impl<'a> Parser<'a> {
         if token.kind == TokenKind::Identifier { Some(self.scopes.word(token.symbol())) } else { None }
     }
 
+    /// The meaning of a token ahead, given the name before its `::` or else the scopes that are open. For DXC.
+    pub fn word_in_place(&self, ahead: usize) -> Option<Word> {
+        let at = (self.position + ahead).min(self.tokens.len() - 1);
+        let symbol = self.word_of(self.tokens[at]).map(|_| self.tokens[at].symbol())?;
+        Some(match self.tokens[..at] {
+            [.., space, Token { kind: TokenKind::ColonColon, .. }] if space.kind == TokenKind::Identifier => {
+                self.scopes.member(space.symbol(), symbol)
+            }
+            [.., Token { kind: TokenKind::ColonColon | TokenKind::Dot, .. }] => self.scopes.word(symbol),
+            _ => self.scopes.word_in_sight(symbol),
+        })
+    }
+
     pub fn word(&self) -> Option<Word> {
         self.word_of(self.token)
     }

@@ -50,6 +50,10 @@ pub fn path(parser: &mut Parser, usage: Usage) -> Parsed<Segments> {
     if parser.at(TokenKind::ColonColon) {
         segments.push(Segment { name: parser.no_name(), arguments: None });
         parser.advance();
+    } else if parser.at_cxx(Cxx::Decltype) {
+        let (name, ty) = (parser.no_name(), parser.nested(types::of_expression)?);
+        segments.push(Segment { name, arguments: Some(parser.ast.template_arguments.add([TypeOrValue::Type(ty)])) });
+        parser.expect(TokenKind::ColonColon)?;
     }
     loop {
         let is_certain = parser.eat_cxx(Cxx::Template) || usage == Usage::Type;

@@ -2,7 +2,7 @@
 
 use hlslc_base::{IdVec, Interner, Symbol};
 use hlslc_target::Language;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ast::object::OBJECTS_OF_DXC;
 use crate::ast::{Dialect, ObjectType};
@@ -16,6 +16,14 @@ pub struct Scopes {
     first: IdVec<Symbol, Word>,
     /// For DXC, the types of namespaces that hide built-in ones, each with its namespace.
     hiding: FxHashMap<Symbol, Vec<(Symbol, Word)>>,
+    /// For DXC, the types and values of the file, and of each namespace and record by its last name.
+    members: FxHashMap<(Option<Symbol>, Symbol), Word>,
+    /// The open namespaces and records, innermost last.
+    spaces: Vec<Symbol>,
+    /// For DXC, the types whose namespace or record has been closed.
+    strays: FxHashSet<Symbol>,
+    /// The templates whose instances are variables.
+    pub variable_templates: FxHashSet<Symbol>,
 }
 
 /// An open scope.
@@ -44,7 +52,24 @@ impl Scopes {
             }
         }
         let first = if language.has_cxx_grammar { words.clone() } else { Vec::new() };
-        Self { words: words.into(), replaced: Vec::new(), first: first.into(), hiding: FxHashMap::default() }
+        let (replaced, hiding, members, spaces, strays, variable_templates) = Default::default();
+        let mut scopes = Self {
+            words: words.into(),
+            replaced,
+            first: first.into(),
+            hiding,
+            members,
+            spaces,
+            strays,
+            variable_templates,
+        };
+        if language.has_templates
+            && let space @ Some(_) = names.find("vk")
+        {
+            let templates = words::VULKAN_TEMPLATES.iter().filter_map(|name| names.find(name));
+            scopes.members.extend(templates.map(|name| ((space, name), Word::Template)));
+        }
+        scopes
     }
 
     pub fn first_meaning(&self, symbol: Symbol, names: &Interner) -> Word {
@@ -53,6 +78,26 @@ impl Scopes {
 
     pub fn word(&self, symbol: Symbol) -> Word {
         self.words[symbol]
+    }
+
+    /// The meaning of `space::symbol`.
+    pub fn member(&self, space: Symbol, symbol: Symbol) -> Word {
+        self.members.get(&(Some(space), symbol)).copied().unwrap_or(self.words[symbol])
+    }
+
+    /// As [`word`](Self::word), but a value that is in sight comes before a type that is not.
+    #[inline]
+    pub fn word_in_sight(&self, symbol: Symbol) -> Word {
+        if !self.is_declared_type(symbol) || !self.strays.contains(&symbol) {
+            return self.words[symbol];
+        }
+        let mut spaces = self.spaces.iter().rev().map(|&space| Some(space)).chain([None]);
+        spaces.find_map(|space| self.members.get(&(space, symbol)).copied()).unwrap_or(self.words[symbol])
+    }
+
+    /// Notes what a name means in the innermost namespace or record.
+    pub fn note_member(&mut self, symbol: Symbol, word: Word) {
+        self.members.insert((self.spaces.last().copied(), symbol), word);
     }
 
     /// Whether the source has declared a type or a template of this name.
@@ -68,12 +113,17 @@ impl Scopes {
         if self.words[symbol] != Word::Template {
             self.replace(symbol, word);
         }
+        if !self.first.is_empty() {
+            self.strays.remove(&symbol);
+            self.note_member(symbol, self.words[symbol]);
+        }
     }
 
     /// A name that is a type as well may take arguments without a call.
     pub fn declare_function_template(&mut self, symbol: Symbol) {
         if let Some(word) = self.words.get(symbol) {
             self.replace(symbol, if word.is_type() { Word::Template } else { Word::FunctionTemplate });
+            self.note_member(symbol, self.words[symbol]);
         }
     }
 
@@ -102,8 +152,14 @@ impl Scopes {
         }
     }
 
+    /// Opens a record, or a namespace.
+    pub fn open_space(&mut self, name: Symbol) -> Scope {
+        self.spaces.push(name);
+        self.open()
+    }
+
     pub fn open_namespace(&mut self, name: Symbol) -> Scope {
-        let scope = self.open();
+        let scope = self.open_space(name);
         self.hiding.remove(&name).into_iter().flatten().for_each(|(symbol, word)| self.replace(symbol, word));
         scope
     }
@@ -131,7 +187,11 @@ impl Scopes {
 
     /// Closes a namespace or a record. Its types stay known, for `a::T` and for when it is opened again.
     pub fn close_keeping_types(&mut self, scope: Scope) {
+        self.spaces.pop();
         for (symbol, word) in self.replaced.split_off(scope.0).into_iter().rev() {
+            if !self.first.is_empty() {
+                self.strays.insert(symbol);
+            }
             let is_new_template =
                 self.words[symbol] == Word::Template && matches!(word, Word::Record | Word::Typedef(_));
             if word.is_type() && !is_new_template || word == Word::FunctionTemplate && self.words[symbol] == Word::Name

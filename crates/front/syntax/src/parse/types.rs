@@ -13,7 +13,7 @@ use crate::ast::{
     TypeKind, TypeSpecifier,
 };
 use crate::token::{Parsed, TokenKind};
-use crate::words::{self, BuiltinType, Cxx, Keyword, Word};
+use crate::words::{self, BuiltinType, Cxx, Keyword, Special, Word};
 
 /// What only a variable or a function can be.
 pub const OF_STORAGE: Modifiers = Modifiers::STATIC
@@ -146,10 +146,17 @@ fn kind(parser: &mut Parser) -> Parsed<TypeKind> {
             parser.advance();
             named(parser)
         }
+        Some(Word::Cxx(Cxx::Decltype)) if ahead::path(parser, 0).0 > 0 => named(parser),
         Some(Word::Cxx(Cxx::Decltype)) => parser.nested(expression::head).map(TypeKind::Of),
         _ if word.is_some_and(Word::is_free) || parser.at(TokenKind::ColonColon) => named(parser),
         _ => Err(parser.unexpected("a type")),
     }
+}
+
+/// `__decltype(expression)`, whatever follows.
+pub fn of_expression(parser: &mut Parser) -> Parsed<TypeId> {
+    let (location, kind) = (parser.token.location, TypeKind::Of(expression::head(parser)?));
+    Ok(parser.add_type(TypeSpecifier { kind, modifiers: Modifiers::empty(), pack_matrix: None, location }))
 }
 
 fn named(parser: &mut Parser) -> Parsed<TypeKind> {
@@ -284,7 +291,7 @@ fn record(parser: &mut Parser, kind: RecordKind) -> Parsed<TypeKind> {
     }
     let mut members = None;
     if !(is_cxx && bases.is_empty() && parser.at(TokenKind::Semicolon)) {
-        let scope = parser.scopes.open();
+        let scope = parser.scopes.open_space(name.map_or(Special::Temporary.symbol(), |name| name.symbol));
         if parser.language.has_templates {
             template::declare_methods(parser);
         }

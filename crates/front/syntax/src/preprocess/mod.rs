@@ -8,6 +8,7 @@ mod expand;
 mod files;
 mod macros;
 mod pragma;
+mod prelude;
 mod print;
 mod state;
 #[cfg(test)]
@@ -41,6 +42,9 @@ pub fn run(
         let text = cx.add_file(name, contents)?;
         directive::enter_file(&mut cx, name.into(), text);
         read_all(&mut cx)?;
+        if rules.is_c() && purpose == Purpose::Parse {
+            prelude::add(&mut cx)?;
+        }
         let Some(text) = epilogue else { return Ok(()) };
         cx.output.clear();
         cx.lexer = Lexer::new(cx.add_file("<entry point>", text.as_bytes())?, rules);

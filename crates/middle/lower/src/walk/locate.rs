@@ -110,7 +110,9 @@ fn indexed(cx: &mut Walker<'_>, node: &Expression, purpose: Purpose) -> Result<L
     let stores_to_swizzle = purpose == Purpose::Write && lvalue.picks.is_some();
     if stores_to_swizzle && cx.code.options.relaxed && cx.code.constant(value).is_none() {
         let can_unroll = matches!(cx.code.make_constant(value), Constancy::OnceUnrolled);
-        ensure!(can_unroll, message::swizzle_indexed(cx.program[index].location));
+        let is_prefix = (0..cx.types.components(lvalue.ty)).all(|lane| lvalue.component(lane) == lvalue.start + lane);
+        ensure!(can_unroll || is_prefix, message::swizzle_indexed(cx.program[index].location));
+        lvalue.picks.take_if(|_| !can_unroll);
     }
     apply_index(&mut cx.store, &mut cx.code, &mut lvalue, index, value, node.ty)?;
     lvalue.ty = node.ty;

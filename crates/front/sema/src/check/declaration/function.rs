@@ -6,11 +6,11 @@ use hlslc_syntax::ast::{self, Name};
 use smallvec::SmallVec;
 
 use super::{register, uniform, variable};
-use crate::build::Flow;
+use crate::build::{Flow, Frame};
 use crate::builtins::modifier::Position;
 use crate::check::template::instance;
 use crate::check::{Checker, attribute, expression, lookup, specifier, statement};
-use crate::names::{Binding, Callee, Definition, NameKind, OverloadId, Within};
+use crate::names::{Binding, Callee, Definition, NameKind, OverloadId, Specified, Within};
 use crate::report::{Checked, message};
 use crate::tree::{
     Annotated, Block, Exits, ExpressionKind, Function, FunctionId, Modifiers, Statement, StatementKind, Storage,
@@ -24,6 +24,7 @@ pub fn declare_and_define(cx: &mut Checker, declared: &ast::Function) {
     let id = if declared.qualifier.is_empty() { declare(cx, declared, None) } else { declare_qualified(cx, declared) };
     match id {
         Ok(id) => define(cx, id, declared),
+        Err(_) if cx.build.report.is_shelved(&id) => {}
         Err(reported) => cx.declare_invalid(declared.name, NameKind::Function, reported),
     }
     cx.scopes.enter(outer);
@@ -36,6 +37,9 @@ fn declare_qualified(cx: &mut Checker, declared: &ast::Function) -> Checked<Func
     }
     let owner = cx.scopes.current_struct();
     let function = signature(cx, declared, owner)?;
+    if function.is_unbuilt {
+        return add(cx, function, declared);
+    }
     let Some(prototype) = find_prototype(cx, &function, declared)? else {
         let is_declared = latest_overload(cx, declared.name).is_some();
         return cx
@@ -47,7 +51,9 @@ fn declare_qualified(cx: &mut Checker, declared: &ast::Function) -> Checked<Func
 /// Adds a function to the current scope, or to the struct whose space is current.
 pub fn declare(cx: &mut Checker, declared: &ast::Function, owner: Option<StructId>) -> Checked<FunctionId> {
     let (name, function) = (declared.name, signature(cx, declared, owner)?);
-    if let Some(prototype) = find_prototype(cx, &function, declared)? {
+    if !function.is_unbuilt
+        && let Some(prototype) = find_prototype(cx, &function, declared)?
+    {
         return redeclare(cx, prototype, function, declared);
     }
     let is_taken = owner.is_none() && cx.scopes.declared_here(name.symbol, NameKind::Value).is_some();
@@ -64,7 +70,9 @@ pub fn add(cx: &mut Checker, function: Function, declared: &ast::Function) -> Ch
     let id = cx.build.program.functions.push(function);
     cx.scopes.add_nested(Binding::Function(id));
     cx.announce(Definition { name: declared.name, binding: Binding::Function(id) });
-    attribute::vulkan(cx, declared.attributes, Annotated::Return(id))?;
+    if !function.is_unbuilt {
+        attribute::vulkan(cx, declared.attributes, Annotated::Return(id))?;
+    }
     Ok(id)
 }
 
@@ -101,6 +109,10 @@ fn find_prototype(cx: &mut Checker, function: &Function, declared: &ast::Functio
 /// Merges a later declaration into the first. A definition's names and semantics replace the prototype's.
 pub fn redeclare(cx: &mut Checker, id: FunctionId, mut new: Function, declared: &ast::Function) -> Checked<FunctionId> {
     let old = cx.build.program[id];
+    if old.is_unbuilt || new.is_unbuilt {
+        cx.build.program.functions[id].is_unbuilt = true;
+        return Ok(id);
+    }
     cx.forbid_at(
         old.has_this && !new.has_this && cx.language().has_cxx_grammar,
         declared.name,
@@ -146,7 +158,14 @@ pub fn redeclare(cx: &mut Checker, id: FunctionId, mut new: Function, declared: 
 
 pub fn signature(cx: &mut Checker, declared: &ast::Function, owner: Option<StructId>) -> Checked<Function> {
     let (name, location) = (declared.name.symbol, declared.name.location);
-    let result = specifier::resolve_lazily(cx, declared.result)?;
+    let mut is_unbuilt = cx.language().has_cxx_grammar && attribute::has_unbuilt(cx, declared.attributes);
+    let result = match specifier::resolve_lazily(cx, declared.result) {
+        failed if cx.build.report.is_shelved(&failed) => {
+            is_unbuilt = true;
+            Specified { modifiers: cx.ast[declared.result].modifiers, ..Specified::plain(TypeId::ERROR) }
+        }
+        result => result?,
+    };
     let return_modifiers = variable::modifiers(&mut cx.build, Position::Result, result.modifiers, declared.name)?;
     let return_semantic = variable::semantic(&mut cx.build, &declared.bindings);
     variable::forbid_pack_offset(&mut cx.build.report, &declared.bindings)?;
@@ -163,7 +182,13 @@ pub fn signature(cx: &mut Checker, declared: &ast::Function, owner: Option<Struc
     let has_this = !parameters.is_empty();
     let mut needs_default = false;
     for written in &cx.ast[declared.parameters] {
-        let id = parameter(cx, written)?;
+        let id = match parameter(cx, written) {
+            failed if cx.build.report.is_shelved(&failed) => {
+                is_unbuilt = true;
+                stand_in(cx, written)
+            }
+            id => id?,
+        };
         let has_default = cx.build.program[id].initializer.is_some();
         // For DXC an earlier declaration may have given the rest.
         let is_missing = needs_default
@@ -177,6 +202,7 @@ pub fn signature(cx: &mut Checker, declared: &ast::Function, owner: Option<Struc
     Ok(Function {
         owner,
         has_this,
+        is_unbuilt,
         is_exported: result.modifiers.contains(Modifiers::EXPORT),
         return_majority: result.majority.unwrap_or(cx.build.options.majority),
         return_modifiers,
@@ -189,22 +215,37 @@ pub fn signature(cx: &mut Checker, declared: &ast::Function, owner: Option<Struc
     })
 }
 
+/// A parameter in place of one that is shelved, so that its function still is among the overloads.
+fn stand_in(cx: &mut Checker, written: &ast::Parameter) -> VariableId {
+    let Name { symbol, location } = written.variable.name;
+    let ty = cx.trial(|cx| {
+        let element = specifier::resolve_lazily(cx, written.specifier)?.ty;
+        specifier::with_dimensions(cx, element, written.variable.dimensions)
+    });
+    cx.build.program.variables.push(Variable::local(symbol, ty.unwrap_or(TypeId::ERROR), location))
+}
+
 fn parameter(cx: &mut Checker, written: &ast::Parameter) -> Checked<VariableId> {
     let (declared, name) = (&written.variable, written.variable.name);
     let specified = specifier::resolve_lazily(cx, written.specifier)?;
-    let mut modifiers = variable::modifiers(&mut cx.build, Position::Parameter, specified.modifiers, name)?;
+    let is_only_output = specified.modifiers & Modifiers::INOUT == Modifiers::OUT;
+    let idle = if is_only_output && cx.language().has_dxc_declarations { Modifiers::CONST } else { Modifiers::empty() };
+    let mut modifiers = variable::modifiers(&mut cx.build, Position::Parameter, specified.modifiers - idle, name)?;
     if !modifiers.contains(Modifiers::OUT) {
         modifiers |= Modifiers::IN;
     }
     let ty = match specifier::with_inner_dimensions(cx, specified.ty, declared.dimensions)? {
         (ty, None) => ty,
+        (element, Some(_)) if cx.language().has_dxc_types && !cx.types().has_objects(element) => {
+            return Err(cx.build.report.shelve());
+        }
         (element, Some(at)) if cx.language().has_dxc_types => uniform::unbounded(&mut cx.build, element, name, at)?,
         (_, Some(at)) => return cx.fail(message::implicit_array(at)),
     };
     cx.forbid_at(ty == TypeId::VOID, name, message::void_parameter)?;
     variable::forbid_pack_offset(&mut cx.build.report, &declared.bindings)?;
     if modifiers.contains(Modifiers::OUT) {
-        cx.forbid_at(declared.initializer.is_some(), name, message::output_default)?;
+        cx.forbid_at(declared.initializer.is_some() && !cx.language().has_dxc_calls, name, message::output_default)?;
         cx.forbid_at(cx.types().contents(ty).contains(Contents::INTERFACES), name, message::interface_output)?;
     }
     let initializer = declared.initializer.map(|value| expression::initializer(cx, value, ty)).transpose()?;
@@ -228,6 +269,7 @@ pub fn define(cx: &mut Checker, id: FunctionId, declared: &ast::Function) {
     let Some(body) = declared.body else { return };
     let parameters = cx.build.program[id].parameters;
     if cx.language().has_cxx_grammar && complete_signature(cx, id, declared.name).is_err() {
+        cx.build.program.functions[id].is_unbuilt = true;
         return;
     }
     let (outer, writes) =
@@ -255,7 +297,10 @@ pub fn define(cx: &mut Checker, id: FunctionId, declared: &ast::Function) {
 
 /// Checks that the types of a function which is defined or called have their members.
 pub fn complete_signature(cx: &mut Checker, id: FunctionId, name: Name) -> Checked<()> {
-    let Function { parameters, return_type, has_this, .. } = cx.build.program[id];
+    let Function { parameters, return_type, has_this, is_unbuilt, .. } = cx.build.program[id];
+    if is_unbuilt && (return_type == TypeId::ERROR || !cx.build.body.frame.is_unevaluated) {
+        return Err(cx.build.report.shelve());
+    }
     for position in usize::from(has_this)..=parameters.len() {
         let ty = cx.build.program[parameters].get(position).map_or(return_type, |&it| cx.build.program[it].ty);
         instance::complete(cx, ty, name.location)?;
@@ -275,7 +320,9 @@ fn with_last_return(cx: &mut Checker, id: FunctionId, body: Block, location: Loc
     if ty == TypeId::VOID || ends_in_return || !Flow::of(program, body).contains(Flow::END) {
         return body;
     }
-    if !cx.build.body.frame.has_sure_switch && cx.build.report.diagnostics().check().is_ok() {
+    let Frame { has_sure_switch, is_unbuilt, .. } = cx.build.body.frame;
+    let may_end = !has_sure_switch && !is_unbuilt && Flow::following_logic(program, body).contains(Flow::END);
+    if may_end && cx.build.report.diagnostics().check().is_ok() {
         cx.build.report.object(message::end_without_return(location));
     }
     cx.build.body.jump(Exits::RETURN);

@@ -34,6 +34,9 @@ pub fn check(cx: &mut Checker, id: ast::DeclarationId, position: Position) {
                 let checked =
                     specified.and_then(|specified| variable::declare(cx, position, attributes, specified, declared));
                 if let Err(reported) = checked {
+                    if position != Position::Global || moves_others(cx, specifier, attributes, declared) {
+                        cx.build.note_failure(reported, declared.name.location);
+                    }
                     cx.declare_invalid(declared.name, NameKind::Value, reported);
                 }
             }
@@ -56,6 +59,12 @@ pub fn check(cx: &mut Checker, id: ast::DeclarationId, position: Position) {
         &ast::Declaration::StaticAssert { condition, message } => _ = static_assert(cx, condition, message),
         ast::Declaration::Ignored | ast::Declaration::Error(_) => {}
     }
+}
+
+/// Whether leaving a global out changes the offsets or the bindings of others.
+fn moves_others(cx: &Checker, specifier: ast::TypeId, attributes: ast::Attributes, declared: &ast::Variable) -> bool {
+    let is_private = cx.ast[specifier].modifiers.intersects(ast::Modifiers::STATIC | ast::Modifiers::GROUPSHARED);
+    !is_private && (cx.buffers.is_in_declared() || attributes.is_empty() && declared.bindings.registers.is_empty())
 }
 
 fn typedefs(cx: &mut Checker, specifier: ast::TypeId, names: List<ast::Variable>) {

@@ -9,7 +9,7 @@ use crate::build::composite;
 use crate::builtins::modifier::Position;
 use crate::check::{Checker, attribute, declaration, lookup, specifier};
 use crate::layout;
-use crate::names::{Binding, NameKind, SpaceKind, Specified, Within};
+use crate::names::{Binding, Definition, NameKind, SpaceId, SpaceKind, Specified, Within};
 use crate::report::{Checked, message};
 use crate::templates::{Arguments, Deferred};
 use crate::tree::{Annotated, FunctionId, Modifiers};
@@ -83,6 +83,12 @@ pub fn fill(cx: &mut Checker, id: StructId, record: &ast::Record) -> Checked<Typ
     cx.build.program.types.structs[id].fields.reserve(members.len());
     let mut open = Open { id, record, word: None, methods: Vec::new() };
     let checked = members.iter().fold(inherited, |checked, &member| checked.and(declare_member(cx, &mut open, member)));
+    if cx.build.report.is_shelved(&checked) {
+        cx.build.program.types.structs[id].is_unbuilt = true;
+        cx.inner_methods.truncate(waiting);
+        cx.scopes.enter(outer);
+        return checked.map(|()| ty);
+    }
     let completed = complete(cx, id, record);
     if completed.is_ok() {
         define_methods(cx, &open, waiting);
@@ -268,8 +274,28 @@ fn field(cx: &mut Checker, open: &mut Open, specified: Specified, declared: &ast
     let fields = &mut cx.build.program.types.structs[owner].fields;
     let index = fields.len() as u32;
     fields.push(field);
-    cx.declare_member(space, name, NameKind::Value, Binding::Field(index));
+    if !cx.ast[name.symbol].is_empty() {
+        cx.declare_member(space, name, NameKind::Value, Binding::Field(index));
+    } else {
+        lend_members(cx, space, index, field.ty)?;
+    }
     Ok(Some(index))
+}
+
+/// Makes the members of a nameless field lead to that field.
+fn lend_members(cx: &mut Checker, space: SpaceId, index: u32, ty: TypeId) -> Checked<()> {
+    let TypeKind::Struct(id) = cx.types().kind(ty) else { return Ok(()) };
+    cx.build.report.spend(cx.scopes.spaces.member_count(), cx.types().structs[id].location)?;
+    let (own, is_field) =
+        (cx.scopes.space_of(id), |it| matches!(it, Binding::Field(_) | Binding::InField(_) | Binding::BitField(_)));
+    let lent = cx.scopes.spaces.members().filter(|member| member.0 == own && is_field(member.1.binding));
+    let mut names: Vec<_> = lent.map(|member| member.1.name).collect();
+    names.sort_by_key(|name| name.location);
+    for name in names {
+        cx.forbid_at(cx.scopes.own_member(space, name.symbol, NameKind::Value).is_some(), name, message::redefinition)?;
+        cx.scopes.spaces.declare(space, NameKind::Value, Definition { name, binding: Binding::InField(index) });
+    }
+    Ok(())
 }
 
 fn method(cx: &mut Checker, owner: StructId, written: &ast::Function, is_interface: bool) -> Checked<FunctionId> {

@@ -13,7 +13,7 @@ use crate::tree::effect::{Global, Value};
 use crate::tree::{
     Annotated, Buffer, BufferId, BufferKind, ExpressionId, Modifiers, Reservation, Storage, Variable, VariableId,
 };
-use crate::types::{Array, ArrayRole, Contents, ObjectKind, ScalarType, TypeId, TypeKind, Types};
+use crate::types::{Array, ArrayRole, Contents, ObjectKind, ScalarType, TypeId, TypeKind};
 
 pub fn declare(
     cx: &mut Checker,
@@ -29,7 +29,7 @@ pub fn declare(
         _ => type_and_default(cx, variable.ty, declared)?,
     };
     check_uniform_type(cx, ty, declared.name)?;
-    if variable.modifiers.contains(Modifiers::GLOBALLY_COHERENT) && !can_be_coherent(cx.types(), ty) {
+    if variable.modifiers.contains(Modifiers::GLOBALLY_COHERENT) && !can_be_coherent(cx, ty) {
         return cx.fail_at(declared.name, message::invalid_coherence);
     }
     let reservations = register::check(cx, declared.bindings.registers)?;
@@ -72,9 +72,10 @@ fn type_without_default(
     })
 }
 
-fn can_be_coherent(types: &Types, ty: TypeId) -> bool {
+fn can_be_coherent(cx: &Checker, ty: TypeId) -> bool {
+    let types = cx.types();
     match types.object(types.innermost(ty).0).map(|object| object.kind) {
-        Some(ObjectKind::AppendBuffer | ObjectKind::ConsumeBuffer) => false,
+        Some(ObjectKind::AppendBuffer | ObjectKind::ConsumeBuffer) => cx.language().has_dxc_declarations,
         Some(kind) => kind.register_letter() == Some(b'u'),
         None => types.has_objects(ty),
     }
@@ -191,7 +192,9 @@ pub fn declare_buffer(cx: &mut Checker, declared: &ast::Buffer) {
     let buffer = Buffer { ordinal: cx.build.next_ordinal(), ..buffer };
     let id = cx.build.program.buffers.push(buffer);
     cx.scopes.add_buffer(id);
-    check_buffer_header(cx, declared, id).ok();
+    if let Err(reported) = check_buffer_header(cx, declared, id) {
+        cx.build.note_failure(reported, declared.name.location);
+    }
     cx.buffers.open(id);
     declaration::check_all(cx, declared.members);
     cx.buffers.close(&mut cx.build);

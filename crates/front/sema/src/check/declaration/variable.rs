@@ -37,6 +37,9 @@ pub fn declare(
         return define_static_member(cx, specified, declared);
     }
     if cx.language().has_cxx_grammar {
+        if attribute::has_unbuilt(cx, attributes) {
+            return Err(cx.build.report.shelve());
+        }
         let is_member = position == Position::Global && cx.scopes.current_struct().is_some();
         cx.forbid_at(!is_member && !cx.types().is_complete(specified.ty), declared.name, message::incomplete_type)?;
         cx.forbid_at(declared.bindings.width.is_some(), declared.name, message::misplaced_bit_field)?;

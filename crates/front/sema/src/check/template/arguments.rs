@@ -8,7 +8,6 @@ use crate::constant;
 use crate::names::{Binding, Family, NameKind, SpaceKind, Specified, TemplateId};
 use crate::report::{Checked, message};
 use crate::templates::{Argument, Arguments, Pattern};
-use crate::tree::Modifiers;
 use crate::types::{Numeric, Shape, TypeKind};
 
 /// An argument for each parameter, or none yet.
@@ -23,7 +22,7 @@ pub fn written(cx: &mut Checker, kind: TemplateParameterKind, argument: TypeOrVa
     match (kind, argument) {
         (TemplateParameterKind::Type, TypeOrValue::Type(id)) => {
             let Specified { ty, modifiers, .. } = specifier::resolve_lazily(cx, id)?;
-            Ok(Argument::Type { ty, is_const: modifiers.contains(Modifiers::CONST) })
+            Ok(Argument::Type { ty, qualifiers: modifiers & Argument::QUALIFIERS })
         }
         (TemplateParameterKind::Template, TypeOrValue::Type(id)) => match family(cx, id)? {
             Some(family) => Ok(Argument::Template(family)),
@@ -141,9 +140,8 @@ pub fn open(cx: &mut Checker, head: ast::Template, arguments: &[Argument]) {
     cx.scopes.enter(Some(space));
     for (&ast::TemplateParameter { name, .. }, &argument) in cx.ast[head.parameters].iter().zip(arguments) {
         let (kind, binding) = match argument {
-            Argument::Type { ty, is_const } => {
-                let modifiers = if is_const { Modifiers::CONST } else { Modifiers::empty() };
-                (NameKind::Type, Binding::Type(Specified { modifiers, ..Specified::plain(ty) }))
+            Argument::Type { ty, qualifiers } => {
+                (NameKind::Type, Binding::Type(Specified { modifiers: qualifiers, ..Specified::plain(ty) }))
             }
             Argument::Value(number, ty) => {
                 (NameKind::Value, Binding::Constant(cx.build.integer(number, ty, name.location)))
@@ -158,7 +156,9 @@ pub fn open(cx: &mut Checker, head: ast::Template, arguments: &[Argument]) {
 pub fn spelling(cx: &Checker, arguments: &[Argument]) -> String {
     const LONGEST: usize = 120;
     let spell = |argument: &Argument| match *argument {
-        Argument::Type { ty, is_const } => format!("{}{}", if is_const { "const " } else { "" }, cx.build.spell(ty)),
+        Argument::Type { ty, qualifiers } => {
+            qualifiers.iter().flat_map(|it| [it.spelling(), " "]).collect::<String>() + &cx.build.spell(ty)
+        }
         Argument::Value(number, _) => number.to_string(),
         Argument::Template(Family::Declared(id)) => cx.ast[cx.templates.all[id].name.symbol].to_owned(),
         Argument::Template(Family::Object(object)) => object.to_string(),

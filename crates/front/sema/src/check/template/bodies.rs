@@ -46,17 +46,15 @@ fn body(cx: &mut Checker, id: FunctionId, deferred: &Deferred, request: Request)
     } else if cx.build.program[id].body.is_some() {
         return Ok(());
     }
-    let (context, declared, signature) = match declared.body {
-        Some(_) => (deferred.context, declared, None),
-        None => {
-            let fits = |cx: &mut Checker, subject: Subject| signature_like(cx, subject, id);
-            let Some((context, _, (declared, signature))) =
-                definition(cx, declared.name, deferred.home, &deferred.arguments, fits)?
-            else {
-                return Ok(());
-            };
-            (context, &cx.ast[declared], Some(signature))
-        }
+    // One instance of a struct may have its own definition of a method template.
+    let may_be_outside =
+        declared.body.is_none() || cx.build.program[id].owner.is_some() && !deferred.arguments.is_empty();
+    let fits = |cx: &mut Checker, subject: Subject| signature_like(cx, subject, id);
+    let outside =
+        if may_be_outside { definition(cx, declared.name, deferred.home, &deferred.arguments, fits)? } else { None };
+    let (context, declared, signature) = match outside {
+        Some((context, _, (declared, signature))) => (context, &cx.ast[declared], Some(signature)),
+        None => (deferred.context, declared, None),
     };
     cx.in_context(context, request.at, |cx| {
         signature.map(|signature| function::redeclare(cx, id, signature, declared)).transpose()?;
@@ -120,6 +118,18 @@ pub fn definition<T>(
     Ok(best.map(|(_, context, head, found)| (context, head, found)))
 }
 
+/// The partial specialisations of a member template of `home` that stand outside the template of that.
+pub fn specializations(cx: &mut Checker, name: Name, home: Option<SpaceId>) -> Vec<Pattern> {
+    let all = cx.templates.definitions.get(&name.symbol).cloned().unwrap_or_default();
+    let within_home = |pattern: Pattern| {
+        let qualifier = &cx.ast[subject(cx.ast, pattern.head)?.2];
+        let open = |cx: &mut Checker| Ok((open_qualifier(cx, pattern, qualifier, home, name)?, cx.scopes.context()));
+        let (opened, context) = cx.trial(|cx| arguments::under(cx, pattern, &[], name, open))?;
+        opened?.1.filter(|head| head.arguments.is_some()).map(|head| Pattern { head, context })
+    };
+    all.into_iter().filter_map(within_home).collect()
+}
+
 /// Gives the parameters of all the heads of a definition their arguments, if it can be a member of `home`. Returns the
 /// size of those that the qualifier has.
 fn open_heads(
@@ -129,6 +139,25 @@ fn open_heads(
     (home, own): (Option<SpaceId>, &[Argument]),
     name: Name,
 ) -> Checked<Option<u32>> {
+    let Some((size, last)) = open_qualifier(cx, pattern, qualifier, home, name)? else { return Ok(None) };
+    let Some(head) = last else { return Ok(if own.is_empty() { Some(size) } else { None }) };
+    if head.parameters.len() != own.len() || head.arguments.is_some() {
+        return Ok(None);
+    }
+    let (context, given) = (cx.scopes.context(), own.iter().copied().map(Some).collect::<Vec<_>>());
+    arguments::complete(cx, &[Pattern { head, context }], &given, name)?;
+    arguments::open(cx, head, own);
+    Ok(Some(size))
+}
+
+/// The same for the heads that belong to the qualifier. It also returns the one that is left.
+fn open_qualifier(
+    cx: &mut Checker,
+    pattern: Pattern,
+    qualifier: &[ast::Segment],
+    home: Option<SpaceId>,
+    name: Name,
+) -> Checked<Option<(u32, Option<ast::Template>)>> {
     let ast = cx.ast;
     let inner = |head: &ast::Template| {
         if let ast::Declaration::Template(inner) = ast[head.declaration] { Some(inner) } else { None }
@@ -150,17 +179,12 @@ fn open_heads(
     }
     let named =
         if let Within::Space(space) = lookup::qualifier(cx, qualifier)? { space } else { pattern.context.space };
-    let last = heads.next();
-    if named != home || last.map_or(0, |head| head.parameters.len()) != own.len() {
+    if named != home {
         return Ok(None);
     }
     // The parameters hide the members.
     cx.scopes.enter(home);
     bound.iter().for_each(|(head, all)| arguments::open(cx, *head, all));
-    if let Some(head) = last {
-        let (context, given) = (cx.scopes.context(), own.iter().copied().map(Some).collect::<Vec<_>>());
-        arguments::complete(cx, &[Pattern { head, context }], &given, name)?;
-        arguments::open(cx, head, own);
-    }
-    Ok(Some(bound.iter().map(|(_, all)| cx.templates.size(cx.types(), all)).fold(0, u32::saturating_add)))
+    let size = bound.iter().map(|(_, all)| cx.templates.size(cx.types(), all)).fold(0, u32::saturating_add);
+    Ok(Some((size, heads.next())))
 }

@@ -11,7 +11,6 @@ use crate::check::{Checker, lookup};
 use crate::names::{Family, NameKind, TemplateId, Within};
 use crate::report::{Checked, message};
 use crate::templates::{Argument, Arguments};
-use crate::tree::Modifiers;
 use crate::types::{Array, ArrayRole, Numeric, Shape, TypeId, TypeKind};
 
 pub struct Deduction<'a> {
@@ -92,8 +91,8 @@ impl<'a> Deduction<'a> {
 
     fn argument(&mut self, cx: &mut Checker<'a>, id: ast::TypeId, mut actual: Option<Argument>) -> Checked<()> {
         let (written, mut ty) = (&cx.ast[id], None);
-        if let Some(Argument::Type { ty: given, is_const }) = &mut actual {
-            *is_const &= !written.modifiers.contains(Modifiers::CONST);
+        if let Some(Argument::Type { ty: given, qualifiers }) = &mut actual {
+            *qualifiers -= written.modifiers;
             ty = Some(*given);
         }
         let kind = ty.map_or(TypeKind::Void, |ty| cx.types().kind(ty));

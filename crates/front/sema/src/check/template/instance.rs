@@ -11,7 +11,7 @@ use crate::names::{Binding, Family, NameKind, Specified, TemplateId};
 use crate::report::{Checked, message};
 use crate::templates::{Argument, Arguments, Origin, Pattern};
 use crate::tree::Modifiers;
-use crate::types::{StructId, TypeId, TypeKind, Types};
+use crate::types::{Struct, StructId, TypeId, TypeKind, Types};
 
 /// The fuel for each token that becomes a part of the program.
 pub const STEPS_PER_TOKEN: usize = 16;
@@ -112,7 +112,14 @@ pub fn complete(cx: &mut Checker, ty: TypeId, at: Location) -> Checked<()> {
 }
 
 fn complete_struct(cx: &mut Checker, id: StructId, at: Location) -> Checked<()> {
-    let Some(origin @ Origin { is_begun: false, .. }) = cx.templates.origins.get(&id) else { return Ok(()) };
+    if cx.types().structs[id].is_unbuilt {
+        return Err(cx.build.report.shelve());
+    }
+    let origin = match cx.templates.origins.get(&id) {
+        Some(origin) if origin.is_begun => return Ok(()),
+        Some(origin) => origin,
+        None => return complete_member(cx, id, at),
+    };
     let key = (origin.template, origin.arguments.clone());
     let name = Name { location: at, ..cx.templates.all[key.0].name };
     let Some((pattern, all)) = choose(cx, &key, name)? else { return Ok(()) };
@@ -126,16 +133,34 @@ fn complete_struct(cx: &mut Checker, id: StructId, at: Location) -> Checked<()> 
     })
 }
 
+/// Gives a struct that a template only declares the members of its definition outside that.
+fn complete_member(cx: &mut Checker, id: StructId, at: Location) -> Checked<()> {
+    let Struct { name: Some(symbol), outer: Some(outer), .. } = cx.types().structs[id] else { return Ok(()) };
+    let (name, home) = (Name { symbol, location: at }, cx.scopes.space_of(outer));
+    // Its definition has begun if it lies in another space by now.
+    if cx.scopes.spaces.all[cx.scopes.space_of(id)].parent != Some(home) {
+        return Ok(());
+    }
+    let fits = |_: &mut Checker, subject: Subject| if let Subject::Record(it) = subject { Some(*it) } else { None };
+    let Some((context, _, declared)) = bodies::definition(cx, name, Some(home), &[], fits)? else { return Ok(()) };
+    cx.in_instance(at, |cx| cx.in_context(context, at, |cx| record::fill(cx, id, &declared).map(drop)))
+}
+
 /// The definition that fits some arguments best, and the arguments for its own head.
 fn choose(cx: &mut Checker, key: &(TemplateId, Arguments), name: Name) -> Checked<Option<(Pattern, Arguments)>> {
     if let Some(&pattern) = cx.templates.full_specializations.get(key) {
         return Ok(Some((pattern, Arguments::new())));
     }
-    let mut matches = Vec::new();
-    for position in 0..cx.templates.all[key.0].partial_specializations.len() {
-        let pattern = cx.templates.all[key.0].partial_specializations[position];
-        if let Some(Some(all)) = cx.trial(|cx| match_partial(cx, pattern, key, name)) {
-            matches.push((cx.templates.size(cx.types(), &all), pattern, all));
+    let (mut matches, mut patterns) = (Vec::new(), cx.templates.all[key.0].partial_specializations.clone());
+    if cx.templates.all[key.0].owner.is_some() {
+        patterns.extend(bodies::specializations(cx, name, cx.templates.all[key.0].declarations[0].context.space));
+    }
+    for pattern in patterns {
+        cx.build.report.trial_error = None;
+        match cx.trial(|cx| match_partial(cx, pattern, key, name)) {
+            Some(Some(all)) => matches.push((cx.templates.size(cx.types(), &all), pattern, all)),
+            None if cx.build.report.has_shelved_trial() => return Err(cx.build.report.shelve()),
+            _ => {}
         }
     }
     // A trial may have ended at a limit.
@@ -186,7 +211,7 @@ fn match_partial(
 /// A deduced element has no `unorm` or `row_major`, so those do not count.
 fn are_alike(types: &Types, first: Argument, second: Argument) -> bool {
     let object = |argument| match argument {
-        Argument::Type { ty, is_const } => types.object(ty).map(|it| (it.kind, it.element, it.samples, is_const)),
+        Argument::Type { ty, qualifiers } => types.object(ty).map(|it| (it.kind, it.element, it.samples, qualifiers)),
         _ => None,
     };
     first == second || object(first).is_some_and(|found| object(second) == Some(found))

@@ -6,7 +6,6 @@ mod deduce;
 pub mod function;
 pub mod instance;
 
-use hlslc_diagnostics::message::not_built;
 use hlslc_syntax::ast::{self, Ast, Name};
 use smallvec::smallvec;
 
@@ -51,6 +50,7 @@ pub fn declare(cx: &mut Checker, id: ast::DeclarationId, mut head: ast::Template
     let Some((subject, name, qualifier)) = subject(cx.ast, head) else {
         return cx.fail(message::invalid_template(cx.ast.declaration_span(id).first));
     };
+    let outermost = head;
     // An empty head before another belongs to a struct in the qualifier.
     while let (true, ast::Declaration::Template(inner)) = (head.parameters.is_empty(), cx.ast[head.declaration]) {
         head = inner;
@@ -64,7 +64,7 @@ pub fn declare(cx: &mut Checker, id: ast::DeclarationId, mut head: ast::Template
                 declare_function(cx, head, name);
             }
             if cx.ast[declared].body.is_some() && cx.scopes.current_struct().is_none() {
-                add_definition(cx, head, name);
+                add_definition(cx, outermost, name);
             }
             Ok(())
         }
@@ -75,10 +75,7 @@ pub fn declare(cx: &mut Checker, id: ast::DeclarationId, mut head: ast::Template
             }
             Ok(())
         }
-        _ if let ast::Declaration::Template(inner) = cx.ast[head.declaration] => {
-            if inner.arguments.is_some() || !matches!(subject, Subject::Record(_)) {
-                return cx.fail(not_built(name.location, "a specialization of a member template outside its template"));
-            }
+        _ if is_member_of_any_instance(cx.ast, outermost, qualifier) => {
             add_definition(cx, head, name);
             Ok(())
         }
@@ -92,6 +89,11 @@ pub fn declare(cx: &mut Checker, id: ast::DeclarationId, mut head: ast::Template
             declared
         }
     }
+}
+
+/// Whether the first head belongs to the qualifier, and has parameters.
+fn is_member_of_any_instance(ast: &Ast, head: ast::Template, qualifier: ast::Path) -> bool {
+    !head.parameters.is_empty() && ast[qualifier].iter().any(|segment| segment.arguments.is_some())
 }
 
 fn check_parameters(cx: &mut Checker, head: ast::Template) -> Checked<()> {
