@@ -101,6 +101,13 @@ impl Lexer {
                     }
                     _ => break (TokenKind::Invalid, start + 1),
                 },
+                Class::BeyondAscii
+                    if self.is_c
+                        && let Some(length) = wide_space(&text[start..]) =>
+                {
+                    start += length
+                }
+                Class::BeyondAscii => break (TokenKind::Invalid, start + 1),
                 Class::Nul => break (TokenKind::End, start),
                 Class::Other => break punctuation(text, start, self.is_c),
             }
@@ -181,6 +188,7 @@ enum Class {
     Backslash,
     /// As in fxc, it ends the input where a token could start: callers pass whole buffers.
     Nul,
+    BeyondAscii,
     Other,
 }
 
@@ -205,7 +213,7 @@ static MARKS: [Mark; 256] = {
 };
 
 static CLASSES: [Class; 256] = {
-    let mut classes = [Class::Other; 256];
+    let mut classes = [Class::BeyondAscii; 256];
     let mut byte = 0;
     while byte < 128u8 {
         classes[byte as usize] = match byte {
@@ -235,6 +243,13 @@ fn byte(text: &[u8], at: usize) -> u8 {
 #[inline(always)]
 fn is_letter(text: &[u8], at: usize) -> bool {
     matches!(CLASSES[usize::from(byte(text, at))], Class::Letter)
+}
+
+/// The length of the space of Unicode's, such as the one that does not break, that a text starts with.
+#[cold]
+fn wide_space(text: &[u8]) -> Option<usize> {
+    let first = text[..text.len().min(size_of::<char>())].utf8_chunks().next()?.valid().chars().next()?;
+    if first.is_whitespace() { Some(first.len_utf8()) } else { None }
 }
 
 /// A word with `byte` in each of its eight bytes.

@@ -148,6 +148,7 @@ fn a_value_in_sight_comes_before_a_type_that_is_not() {
 #[test]
 fn tokens_are_those_of_c() {
     accepted("static const int $a$b = 1\\\n2, lo\\\r\nng_\\\nname = 3; HOLDS($a$b =\\\n= 12 && long_name == 3);");
+    accepted("static\u{a0}int a;\u{3000}");
     accepted("HOLDS(0x1.8p1 == 3 && 0x.8P-1f == 0.25 && 0x1p+4 == 16 && 0x1p-1074 > 0);");
 }
 
