@@ -182,3 +182,16 @@ fn members_are_defined_and_specialized_outside_their_template() {
         HOLDS(sizeof(A<double>::Plain) == 16 && A<double>::B<int>::n == 1 && A<double>::B<int2>::n == 8);",
     );
 }
+
+#[test]
+fn a_variable_hides_no_template_of_another_scope() {
+    accepted(
+        "struct S { template<int A, int B> int2 get(); }; void f(S s, int get) { HOLDS(sizeof(s.get<2, 3>()) == 8); }",
+    );
+    let spaces =
+        "namespace n { template<int N> struct count { static const int v = N; }; } namespace m { static int count; }";
+    accepted(&format!("{spaces} namespace m {{ namespace inner {{ using n::count; HOLDS(count<5>::v == 5); }} }}"));
+    accepted(&format!(
+        "{spaces} namespace other {{ namespace n {{ static int count; }} }} HOLDS(n::count<5>::v == 5);"
+    ));
+}

@@ -86,6 +86,10 @@ pub fn arguments_end(parser: &Parser, name: usize, is_certain: bool) -> Option<u
     let has_arguments = match word(parser, name) {
         _ if is_certain || starts_with_type || is_template(parser, name) => true,
         Some(Word::FunctionTemplate) => is_called,
+        // A variable hides no method, and no function of another namespace.
+        Some(_) if parser.is_member(name) && parser.scopes.function_templates.contains(&parser.peek(name).symbol()) => {
+            is_called
+        }
         _ => is_called && !has_comma && !has_logic,
     };
     if has_arguments { Some(close + 1) } else { None }

@@ -24,7 +24,11 @@ pub fn using(parser: &mut Parser) -> Parsed<Declaration> {
         Declaration::Typedef { specifier, names: parser.ast.variables.add([alias]) }
     } else {
         parser.eat_cxx(Cxx::Typename);
-        Declaration::Using(path::path(parser, Usage::Type)?.add(parser))
+        let path = path::path(parser, Usage::Type)?.add(parser);
+        if let [.., space, last] = parser.ast[path] {
+            parser.scopes.note_member(last.name.symbol, parser.scopes.member(space.name.symbol, last.name.symbol));
+        }
+        Declaration::Using(path)
     };
     parser.expect(TokenKind::Semicolon)?;
     Ok(declaration)

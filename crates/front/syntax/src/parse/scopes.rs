@@ -8,6 +8,7 @@ use crate::ast::object::OBJECTS_OF_DXC;
 use crate::ast::{Dialect, ObjectType};
 use crate::words::{self, BuiltinType, Cxx, Word};
 
+#[derive(Default)]
 pub struct Scopes {
     words: IdVec<Symbol, Word>,
     /// Each meaning that a declaration replaced.
@@ -22,7 +23,9 @@ pub struct Scopes {
     spaces: Vec<Symbol>,
     /// For DXC, the types whose namespace or record has been closed.
     strays: FxHashSet<Symbol>,
-    /// The templates whose instances are variables.
+    /// The names that a template of functions has had, in any scope.
+    pub function_templates: FxHashSet<Symbol>,
+    /// The same for variables.
     pub variable_templates: FxHashSet<Symbol>,
 }
 
@@ -52,17 +55,7 @@ impl Scopes {
             }
         }
         let first = if language.has_cxx_grammar { words.clone() } else { Vec::new() };
-        let (replaced, hiding, members, spaces, strays, variable_templates) = Default::default();
-        let mut scopes = Self {
-            words: words.into(),
-            replaced,
-            first: first.into(),
-            hiding,
-            members,
-            spaces,
-            strays,
-            variable_templates,
-        };
+        let mut scopes = Self { words: words.into(), first: first.into(), ..Self::default() };
         if language.has_templates
             && let space @ Some(_) = names.find("vk")
         {
@@ -95,9 +88,12 @@ impl Scopes {
         spaces.find_map(|space| self.members.get(&(space, symbol)).copied()).unwrap_or(self.words[symbol])
     }
 
-    /// Notes what a name means in the innermost namespace or record.
+    /// Notes what a name means in the innermost namespace or record. A template stays one, as spaces may share a name.
     pub fn note_member(&mut self, symbol: Symbol, word: Word) {
-        self.members.insert((self.spaces.last().copied(), symbol), word);
+        let noted = self.members.entry((self.spaces.last().copied(), symbol)).or_insert(word);
+        if *noted != Word::Template {
+            *noted = word;
+        }
     }
 
     /// Whether the source has declared a type or a template of this name.
@@ -124,6 +120,7 @@ impl Scopes {
         if let Some(word) = self.words.get(symbol) {
             self.replace(symbol, if word.is_type() { Word::Template } else { Word::FunctionTemplate });
             self.note_member(symbol, self.words[symbol]);
+            self.function_templates.insert(symbol);
         }
     }
 
