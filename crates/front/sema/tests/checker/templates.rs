@@ -195,3 +195,8 @@ fn a_variable_hides_no_template_of_another_scope() {
         "{spaces} namespace other {{ namespace n {{ static int count; }} }} HOLDS(n::count<5>::v == 5);"
     ));
 }
+
+#[test]
+fn a_field_is_compared_though_a_template_has_its_name() {
+    accepted("template<class T> T size(T); struct R { int size; }; bool f(R r) { return r.size < 3 && 4 > (r.size); }");
+}

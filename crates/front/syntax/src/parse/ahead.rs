@@ -1,6 +1,9 @@
 //! Looks ahead, to tell a template's arguments from comparisons, and types from values. Positions count in tokens from
 //! the current one.
 
+use hlslc_base::Symbol;
+use rustc_hash::FxHashSet;
+
 use super::Parser;
 use crate::ast::ObjectType;
 use crate::ast::object::Template;
@@ -83,13 +86,16 @@ pub fn arguments_end(parser: &Parser, name: usize, is_certain: bool) -> Option<u
     let is_called = parser.peek(close + 1).kind == TokenKind::OpenParenthesis;
     let starts_with_type =
         is_type_word(parser, name + 2) && matches!(parser.peek(name + 3).kind, TokenKind::Comma | TokenKind::Greater);
+    let is_member = matches!(parser.token_before(name), TokenKind::ColonColon | TokenKind::Dot);
+    let has_had = |names: &FxHashSet<Symbol>| names.contains(&parser.peek(name).symbol());
     let has_arguments = match word(parser, name) {
-        _ if is_certain || starts_with_type || is_template(parser, name) => true,
+        _ if is_certain || starts_with_type => true,
+        // `a.size < b && c > (d)`, where `size` is a template too.
+        Some(_) if has_logic && parser.token_before(name) == TokenKind::Dot && has_had(&parser.scopes.values) => false,
+        _ if is_template(parser, name) => true,
         Some(Word::FunctionTemplate) => is_called,
         // A variable hides no method, and no function of another namespace.
-        Some(_) if parser.is_member(name) && parser.scopes.function_templates.contains(&parser.peek(name).symbol()) => {
-            is_called
-        }
+        Some(_) if is_member && has_had(&parser.scopes.function_templates) => is_called,
         _ => is_called && !has_comma && !has_logic,
     };
     if has_arguments { Some(close + 1) } else { None }

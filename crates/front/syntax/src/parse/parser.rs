@@ -217,15 +217,15 @@ impl<'a> Parser<'a> {
             [.., space, Token { kind: TokenKind::ColonColon, .. }] if space.kind == TokenKind::Identifier => {
                 self.scopes.member(space.symbol(), symbol)
             }
-            _ if self.is_member(ahead) => self.scopes.word(symbol),
+            [.., Token { kind: TokenKind::ColonColon | TokenKind::Dot, .. }] => self.scopes.word(symbol),
             _ => self.scopes.word_in_sight(symbol),
         })
     }
 
-    /// Whether a `.` or a `::` comes before a token ahead.
-    pub fn is_member(&self, ahead: usize) -> bool {
+    /// The kind of the token before one that is ahead.
+    pub fn token_before(&self, ahead: usize) -> TokenKind {
         let before = (self.position + ahead).checked_sub(1).and_then(|at| self.tokens.get(at));
-        before.is_some_and(|token| matches!(token.kind, TokenKind::ColonColon | TokenKind::Dot))
+        before.map_or(TokenKind::End, |token| token.kind)
     }
 
     pub fn word(&self) -> Option<Word> {

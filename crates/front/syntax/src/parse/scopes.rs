@@ -23,6 +23,8 @@ pub struct Scopes {
     spaces: Vec<Symbol>,
     /// For DXC, the types whose namespace or record has been closed.
     strays: FxHashSet<Symbol>,
+    /// The names that a field or a global has had.
+    pub values: FxHashSet<Symbol>,
     /// The names that a template of functions has had, in any scope.
     pub function_templates: FxHashSet<Symbol>,
     /// The same for variables.
@@ -90,6 +92,9 @@ impl Scopes {
 
     /// Notes what a name means in the innermost namespace or record. A template stays one, as spaces may share a name.
     pub fn note_member(&mut self, symbol: Symbol, word: Word) {
+        if word == Word::Name {
+            self.values.insert(symbol);
+        }
         let noted = self.members.entry((self.spaces.last().copied(), symbol)).or_insert(word);
         if *noted != Word::Template {
             *noted = word;
