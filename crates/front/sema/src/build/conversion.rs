@@ -100,6 +100,7 @@ pub fn convert(build: &mut Builder, value: ExpressionId, to: TypeId) -> Expressi
     if build.ty(value) == to { value } else { convert_to_other(build, value, to) }
 }
 
+#[inline(never)]
 fn convert_to_other(build: &mut Builder, value: ExpressionId, to: TypeId) -> ExpressionId {
     let (from, location) = (build.ty(value), build.location(value));
     // On Direct3D 9 a large `uint` keeps its value as an `int`, which 32 bits cannot say.

@@ -83,9 +83,9 @@ impl Need {
     /// Whether the language has heard of what needs this, be it met or not.
     pub fn is_known(self, options: &Options) -> bool {
         match self {
-            Self::Vulkan | Self::Subpass => Self::Vulkan.is_met(options),
+            Self::Vulkan | Self::Subpass => options.language.has_vulkan_extensions,
             Self::Model(model) if model < Model::V6_0 => true,
-            Self::Dxc | Self::Model(_) => Self::Dxc.is_met(options),
+            Self::Dxc | Self::Model(_) => options.language.has_64_bit_integers,
             _ => true,
         }
     }

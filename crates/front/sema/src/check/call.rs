@@ -239,7 +239,7 @@ fn candidates(cx: &mut Checker, callees: &[Callee], segment: Segment, call: Call
             }
         }
     }
-    functions.extend(offers.into_iter().map(|offer| offer.function));
+    offers.iter().for_each(|offer| functions.push(offer.function));
     Ok(functions)
 }
 

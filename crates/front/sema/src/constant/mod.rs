@@ -45,7 +45,8 @@ pub fn float(bits: Bits, scalar: ScalarType) -> f64 {
         _ if is_double(scalar) => f64::from_bits(bits),
         ScalarType::Float16 => half_to_float(bits as u32).into(),
         _ if scalar.is_float() => f32::from_bits(bits as u32).into(),
-        _ => integer(bits, scalar) as f64,
+        _ if scalar.is_unsigned() => bits as f64,
+        _ => integer(bits, scalar) as i64 as f64,
     }
 }
 

@@ -67,7 +67,7 @@ pub fn parse(reader: &mut Reader) -> Checked<EntryAttributes> {
     if let Some(attribute) = reader.optional(ROOT_SIGNATURE) {
         parsed.root_signature = Some((reader.text(attribute)?, attribute.location));
     }
-    if Need::Dxc.is_met(reader.options) {
+    if Need::Dxc.is_known(reader.options) {
         parsed.wave_size = reader.find(WAVE_SIZE).map(|attribute| reader.wave_size(attribute)).transpose()?;
         parsed.waves_include_helpers = reader.find(INCLUDE_HELPER_LANES).is_some();
     }
@@ -113,7 +113,7 @@ impl<'a> Reader<'a> {
         for attribute in &self.program[self.program[function].attributes] {
             let name = &self.names[attribute.name];
             let is_of_waves = || [WAVE_SIZE, INCLUDE_HELPER_LANES].iter().any(|it| it.eq_ignore_ascii_case(name));
-            if name != ROOT_SIGNATURE.0 && !known.contains(&name) && !(Need::Dxc.is_met(self.options) && is_of_waves())
+            if name != ROOT_SIGNATURE.0 && !known.contains(&name) && !(Need::Dxc.is_known(self.options) && is_of_waves())
             {
                 self.diagnostics.push(message::foreign_attribute(attribute.location, name));
             }

@@ -15,9 +15,9 @@ define_id! {
 const NUMERIC_COUNT: usize = ScalarType::ALL.len() * Shape::COUNT;
 pub(super) const FIRST_INTERNED: usize = NUMERIC_COUNT + 2;
 
-/// The id of an enum lies above all others, and holds its number, whether it is scoped, and its scalar.
+/// The id of an enum lies above all others, and holds its number, whether it is scoped, and its underlying type.
 const FIRST_ENUM: usize = 1 << 30;
-const SCOPED: usize = ScalarType::ALL.len().next_power_of_two();
+const SCOPED: usize = NUMERIC_COUNT.next_power_of_two();
 
 static NUMERICS: [Numeric; NUMERIC_COUNT] = {
     let mut all = [Numeric { scalar: ScalarType::Bool, shape: Shape::Scalar }; NUMERIC_COUNT];
@@ -60,15 +60,12 @@ impl TypeId {
     /// The element and shape of a scalar, vector or matrix, or of an enum's underlying type.
     #[inline]
     pub fn numeric(self) -> Option<Numeric> {
-        match NUMERICS.get(self.index()) {
-            None if self.is_enum() => NUMERICS.get(self.index() % SCOPED * Shape::COUNT).copied(),
-            found => found.copied(),
-        }
+        NUMERICS.get(if self.is_enum() { self.index() % SCOPED } else { self.index() }).copied()
     }
 
     /// Only the checker meets enums: it leaves their underlying types in the program.
     pub(crate) fn of_enum(number: usize, is_scoped: bool, underlying: ScalarType) -> Self {
-        Self::new(FIRST_ENUM + (2 * number + usize::from(is_scoped)) * SCOPED + underlying as usize)
+        Self::new(FIRST_ENUM + (2 * number + usize::from(is_scoped)) * SCOPED + Self::scalar(underlying).index())
     }
 
     pub(crate) fn is_enum(self) -> bool {

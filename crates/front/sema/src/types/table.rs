@@ -244,10 +244,10 @@ impl Types {
     /// Calls `visit` with the type of each component in turn: a scalar, an object or an interface.
     pub fn for_each_component(&self, ty: TypeId, visit: &mut impl FnMut(TypeId)) {
         match self.kind(ty) {
-            _ if self.components(ty) == 0 => {}
             TypeKind::Numeric(Numeric { scalar, shape }) => {
                 (0..shape.components()).for_each(|_| visit(TypeId::scalar(scalar)));
             }
+            _ if self.components(ty) == 0 => {}
             TypeKind::Array(array) => {
                 (0..array.length.max(1)).for_each(|_| self.for_each_component(array.element, visit));
             }

@@ -148,10 +148,18 @@ impl Builder {
     #[inline]
     pub fn bits(&mut self, ty: Type, bits: u64) -> Value {
         if ty.size() == 8 {
-            let halves = [self.int(bits as u32), self.int((bits >> 32) as u32)];
-            return self.number(free(Instruction::new(Op::Join, ty)), &halves);
+            return self.wide_bits(ty, bits);
         }
         self.number(free(Instruction::new(Op::Constant, ty).with_bits((bits & ty.ones()) as u32)), &[])
+    }
+
+    /// A constant of 64 bits is two words joined, and must measure no more than any other constant.
+    #[cold]
+    fn wide_bits(&mut self, ty: Type, bits: u64) -> Value {
+        let halves = [self.int(bits as u32), self.int((bits >> 32) as u32)];
+        let joined = self.number(free(Instruction::new(Op::Join, ty)), &halves);
+        self.measures.make_leaf(joined);
+        joined
     }
 
     pub fn int(&mut self, bits: u32) -> Value {
@@ -404,8 +412,7 @@ impl Builder {
             _ => pool.add(operands.iter().copied()),
         };
         self.function.origins.push(self.origin);
-        // A constant of 64 bits is two words joined, and must measure no more than any other constant.
-        self.measures.record(if instruction.op == Op::Join && instruction.is_free() { &[] } else { operands });
+        self.measures.record(operands);
         self.numbering.record(value, instruction.is_free());
         value
     }

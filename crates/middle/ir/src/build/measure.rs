@@ -45,6 +45,11 @@ impl Measures {
         self.depths.push(deepest + 1);
     }
 
+    /// Measures a value as if it had no operands.
+    pub fn make_leaf(&mut self, value: Value) {
+        self.depths[value] = 1;
+    }
+
     /// Whether a request may be rewritten. If so, [`leave`](Self::leave) follows.
     #[inline]
     pub fn enter(&mut self, op: Op, operands: &[Value]) -> bool {
