@@ -113,7 +113,9 @@ impl<'a> Reader<'a> {
         for attribute in &self.program[self.program[function].attributes] {
             let name = &self.names[attribute.name];
             let is_of_waves = || [WAVE_SIZE, INCLUDE_HELPER_LANES].iter().any(|it| it.eq_ignore_ascii_case(name));
-            if name != ROOT_SIGNATURE.0 && !known.contains(&name) && !(Need::Dxc.is_known(self.options) && is_of_waves())
+            if name != ROOT_SIGNATURE.0
+                && !known.contains(&name)
+                && !(Need::Dxc.is_known(self.options) && is_of_waves())
             {
                 self.diagnostics.push(message::foreign_attribute(attribute.location, name));
             }
