@@ -126,10 +126,9 @@ impl Program {
     /// The function of a name that fxc takes as an entry point: the last that has a body.
     pub(crate) fn find_function(&self, names: &Interner, name: &str) -> Option<FunctionId> {
         let name = names.find(name)?;
-        let defined = self
-            .functions
-            .enumerate()
-            .filter(|(_, function)| function.name == name && function.owner.is_none() && function.body.is_some());
+        let defined = self.functions.enumerate().filter(|(_, function)| {
+            function.name == name && function.owner.is_none() && (function.body.is_some() || function.is_unbuilt)
+        });
         defined.max_by_key(|(_, function)| function.location).map(|(id, _)| id)
     }
 

@@ -55,3 +55,9 @@ fn the_plain_types_and_constants_of_rays_exist() {
     accepted("HOLDS(sizeof(RayDesc) == 32 && sizeof(BuiltInTriangleIntersectionAttributes) == 8);");
     accepted("static const RAY_FLAG both = RAY_FLAG_CULL_OPAQUE | RAY_FLAG_SKIP_TRIANGLES; HOLDS(both == 0x140);");
 }
+
+#[test]
+fn an_entry_point_that_is_not_built_says_so() {
+    let options = switched("ps_6_0", Switches { vulkan: true, ..Switches::default() });
+    assert!(run("[[vk::spvexecutionmode(15)]] void main() {}", options, |_, _| String::new()).contains("X9998"));
+}
