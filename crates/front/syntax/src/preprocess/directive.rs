@@ -300,6 +300,7 @@ fn include(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
     let Preprocessor { includes, sources, names, macros, rules, .. } = cx;
     match includes.guards.of_earlier(text.clone(), *rules, sources.map.text(), names) {
         Guard::Once => sources.map.remove_last_file(),
+        Guard::OnceAtEachPath if includes.guards.has_path(&path) => sources.map.remove_last_file(),
         Guard::Macro(name) if macros.is_defined(name) && expand::expandable(cx, name, location)?.is_some() => {
             cx.sources.map.remove_last_file();
         }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use hlslc_base::{Interner, Location, Symbol, limits};
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::{notes, syntax as message};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lexer::Lexer;
 use crate::sources::{IncludeHandler, IncludeKind, IncludeRequest, IncludedFile, MacroRules};
@@ -49,10 +49,15 @@ impl<'a> Includes<'a> {
         !self.open.is_empty()
     }
 
-    pub fn never_read_again(&mut self, text: &[u8]) {
-        if let Some(file) = self.open.last() {
-            self.guards.set_once(file.text.clone(), text);
-        }
+    pub fn never_read_again(&mut self, rules: MacroRules, text: &[u8], names: &mut Interner) {
+        let Some(file) = self.open.last() else { return };
+        let guard = if has_only_directives(file.text.clone(), rules, text, names) {
+            self.guards.paths.insert(resolved(&file.path));
+            Guard::OnceAtEachPath
+        } else {
+            Guard::Once
+        };
+        self.guards.first_like(file.text.clone(), text).guard = Some(guard);
     }
 
     /// Asks the handler for the file of an `#include`.
@@ -92,14 +97,20 @@ impl<'a> Includes<'a> {
 pub enum Guard {
     /// It said `#pragma once`.
     Once,
+    /// It said so too, and has only directives. A copy in another folder may include other files, and declares nothing twice.
+    OnceAtEachPath,
     /// All of it is under an `#ifndef` of this macro.
     Macro(Symbol),
     None,
 }
 
-/// The texts of the files so far, by length. Paths cannot tell files apart: a handler may not resolve them.
 #[derive(Default)]
-pub struct Guards(FxHashMap<usize, Vec<Text>>);
+pub struct Guards {
+    /// The texts of the files so far, by length. Paths cannot tell files apart: a handler may not resolve them.
+    texts: FxHashMap<usize, Vec<Text>>,
+    /// Of the files with [`Guard::OnceAtEachPath`].
+    paths: FxHashSet<String>,
+}
 
 struct Text {
     start: usize,
@@ -115,18 +126,41 @@ impl Guards {
         if *start == file.start { Guard::None } else { *guard.get_or_insert_with(find) }
     }
 
-    pub fn set_once(&mut self, file: Range<usize>, text: &[u8]) {
-        self.first_like(file, text).guard = Some(Guard::Once);
+    pub fn has_path(&self, path: &str) -> bool {
+        self.paths.contains(&resolved(path))
     }
 
     fn first_like(&mut self, file: Range<usize>, text: &[u8]) -> &mut Text {
-        let rivals = self.0.entry(file.len()).or_default();
+        let rivals = self.texts.entry(file.len()).or_default();
         let position = rivals.iter().position(|rival| text[rival.start..].starts_with(&text[file.clone()]));
         let position = position.unwrap_or_else(|| {
             rivals.push(Text { start: file.start, guard: None });
             rivals.len() - 1
         });
         &mut rivals[position]
+    }
+}
+
+/// One spelling for the paths that differ only in their slashes, `.` and `..`.
+fn resolved(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|&last| last != "..") => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+fn has_only_directives(file: Range<usize>, rules: MacroRules, text: &[u8], names: &mut Interner) -> bool {
+    let mut lexer = Lexer::new(file, rules);
+    loop {
+        match lexer.next(text, names).kind {
+            TokenKind::Hash => _ = lexer.skip_line(text),
+            kind => return kind == TokenKind::End,
+        }
     }
 }
 

@@ -52,7 +52,7 @@ pub fn pragma(cx: &mut Preprocessor, location: Location, read_message: ReadLine)
     match name.as_str() {
         "once" => {
             cx.object(message::pragma_once(location));
-            cx.includes.never_read_again(cx.sources.map.text());
+            cx.includes.never_read_again(cx.rules, cx.sources.map.text(), &mut cx.names);
             return Ok(());
         }
         "dxc" if cx.rules.is_c() => _ = cx.sources.warnings.read_dxc(&arguments, location),

@@ -13,12 +13,14 @@ impl IncludeHandler for Files {
     fn open(&mut self, request: &IncludeRequest<'_>) -> io::Result<IncludedFile<'_>> {
         let text = match request.name {
             "once.h" => "#pragma once\nonce",
+            "a/all.h" | "b/all.h" | r"b\..\a\.\all.h" => "#pragma once\n#include \"beside.h\"",
+            "beside.h" => &request.includer[..1],
             "self.h" => "#include \"self.h\"\n#include \"self.h\"",
             "open.h" => "#if 0",
             r"sub\where.h" => "\n__FILE__ __LINE__",
             _ => return Err(io::ErrorKind::NotFound.into()),
         };
-        Ok(IncludedFile::new(request.name, text.as_bytes()))
+        Ok(IncludedFile::new(request.name, text.as_bytes().to_vec()))
     }
 }
 
@@ -124,6 +126,11 @@ fn a_definition_goes_on_through_comments_and_splices() {
 #[test]
 fn only_a_different_redefinition_warns() {
     check("#define f(a) a + 1\n#define f(b) b  +  1\n#define f(a) a + 2", expect!["3: X1519 'f': macro redefinition"]);
+}
+
+#[test]
+fn like_headers_in_two_folders_each_include_their_own() {
+    check_c("#include <a/all.h>\n#include <b/all.h>\n#include <a/all.h>\n#include <b\\..\\a\\.\\all.h>", "a b");
 }
 
 #[test]
