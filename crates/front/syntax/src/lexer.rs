@@ -337,6 +337,17 @@ fn hex_float_end(text: &[u8], start: usize) -> Option<usize> {
     }
 }
 
+/// Makes a line feed of each carriage return that has none after it.
+pub fn feed_lines(text: &mut [u8]) {
+    let mut start = 0;
+    while let Some(found) = memchr(b'\r', &text[start..]) {
+        start += found + 1;
+        if text.get(start) != Some(&b'\n') {
+            text[start - 1] = b'\n';
+        }
+    }
+}
+
 /// Moves each backslash and line break that may split a token to the end of that token.
 pub fn join_split_tokens(text: &mut [u8]) {
     let is_of_word: fn(&u8) -> bool = |byte| byte.is_ascii_alphanumeric() || b"_$".contains(byte);

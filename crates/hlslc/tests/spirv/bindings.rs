@@ -474,3 +474,12 @@ fn hlsl_can_be_recorded_for_reflection() {
         t UserTypeGOOGLE texture2d:<unorm float2>"#]]
     .assert_eq(&decorations(&module, &wanted));
 }
+
+#[test]
+fn an_acceleration_structure_is_never_declared_as_a_buffer() {
+    let text = "RaytracingAccelerationStructure scene; void main() {}";
+    assert!(compile("ps_6_5", text, |_| {}).is_ok());
+    assert!(
+        compile("ps_6_5", text, |options| options.preserve_bindings = true).unwrap_err().to_string().contains("X9998")
+    );
+}

@@ -19,6 +19,7 @@ const FEATURES: &[(&str, Capability)] = &[
     ("Int64GroupSharedAtomics", Capability::Int64SharedAtomics),
     ("Int64TypedResourceAtomics", Capability::Int64ImageAtomics),
     ("VulkanInt64BufferAtomics", Capability::Int64BufferAtomics),
+    ("VK_EXT_descriptor_indexing", Capability::DescriptorIndexing),
     ("VK_EXT_shader_atomic_float", Capability::FloatAtomics),
     ("VK_EXT_shader_image_atomic_int64", Capability::Int64ImageAtomics),
     ("VK_KHR_compute_shader_derivatives", Capability::ComputeDerivatives),

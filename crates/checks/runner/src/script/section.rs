@@ -105,6 +105,7 @@ pub enum Capability {
     ComputeDerivatives,
     CullDistance,
     DepthBounds,
+    DescriptorIndexing,
     Float16,
     Float64,
     FloatAtomics,

@@ -76,6 +76,7 @@ pub fn create(instance: &ash::Instance, physical: vk::PhysicalDevice, family: u3
     let built_in = [
         (core.shader_cull_distance, Capability::CullDistance),
         (core.depth_bounds, Capability::DepthBounds),
+        (of_1_2.descriptor_indexing, Capability::DescriptorIndexing),
         (float_16 & of_1_1.storage_buffer16_bit_access, Capability::Float16),
         (core.shader_float64, Capability::Float64),
         (core.geometry_shader, Capability::GeometryShader),

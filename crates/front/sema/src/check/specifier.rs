@@ -2,6 +2,7 @@
 
 use hlslc_base::{List, Location};
 use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::not_built;
 use hlslc_syntax::ast::{self, Dialect, Name, ObjectType, TypeOrValue};
 
 use super::declaration::{enumeration, record};
@@ -99,6 +100,7 @@ fn resolve_other(cx: &mut Checker, specifier: &ast::TypeSpecifier) -> Checked<Sp
         ast::TypeKind::Record(record) => record::define(cx, &cx.ast[record])?,
         ast::TypeKind::Enum(declared) => enumeration::define(cx, &cx.ast[declared])?,
         ast::TypeKind::Of(operand) => {
+            refuse_function(cx, operand)?;
             let value = cx.unevaluated(|cx| expression::check(cx, operand))?;
             let ty = cx.build.ty(value);
             let plain = Specified::plain(if ty.is_enum() { ty } else { concrete_type(ty) });
@@ -107,6 +109,17 @@ fn resolve_other(cx: &mut Checker, specifier: &ast::TypeSpecifier) -> Checked<Sp
         }
     };
     Ok(Specified::plain(ty))
+}
+
+/// DXC has types of functions. Were this to fail as a trial does, another specialisation would be chosen than there.
+fn refuse_function(cx: &mut Checker, id: ast::ExpressionId) -> Checked<()> {
+    if let ast::ExpressionKind::Path(path) = cx.ast[id].kind
+        && cx.build.report.is_trial()
+        && let (Some(_), name) = lookup::path(cx, path, NameKind::Function)?
+    {
+        return Err(cx.build.report.give_up(not_built(name.location, "the type of a function")));
+    }
+    Ok(())
 }
 
 /// Whether an expression is the name of a variable that is `const` or uniform.

@@ -61,3 +61,13 @@ fn an_entry_point_that_is_not_built_says_so() {
     let options = switched("ps_6_0", Switches { vulkan: true, ..Switches::default() });
     assert!(run("[[vk::spvexecutionmode(15)]] void main() {}", options, |_, _| String::new()).contains("X9998"));
 }
+
+#[test]
+fn the_type_of_a_function_never_rules_out_a_specialisation() {
+    let declarations = "template<class T> struct Void { using type = void; };
+        template<class T, class U = void> struct Has { static const int value = 0; };
+        template<class T> struct Has<T, typename Void<__decltype(T::f)>::type> { static const int value = 1; };
+        struct With { static int f() { return 0; } }; struct Without {};";
+    assert_eq!(messages(declarations, "int x[Has<Without>::value + 1];"), "");
+    assert!(messages(declarations, "int x = Has<With>::value;").contains("X9998"));
+}

@@ -296,7 +296,7 @@ fn include(cx: &mut Preprocessor, location: Location) -> Parsed<()> {
     let IncludedFile { path, contents } = opened.map_err(|error| cx.diagnostics.fail(error))?;
     let added = cx.sources.map.add_file(path.clone(), &contents, location);
     let text = added.map_err(|TooLarge| cx.source_too_large(location))?;
-    cx.join_split_tokens(text.clone());
+    cx.prepare(text.clone());
     let Preprocessor { includes, sources, names, macros, rules, .. } = cx;
     match includes.guards.of_earlier(text.clone(), *rules, sources.map.text(), names) {
         Guard::Once => sources.map.remove_last_file(),

@@ -9,7 +9,7 @@ use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported, Severity};
 
 use super::files::Includes;
 use super::macros::Macros;
-use crate::lexer::{Lexer, join_split_tokens};
+use crate::lexer::{Lexer, feed_lines, join_split_tokens};
 use crate::sources::{MacroRules, Sources};
 use crate::token::{Parsed, Token, TokenKind};
 use crate::words;
@@ -142,13 +142,16 @@ impl<'a, 'input> Preprocessor<'a, 'input> {
     pub fn add_file(&mut self, name: &str, contents: &[u8]) -> Parsed<Range<usize>> {
         let added = self.sources.map.add_file(name.into(), contents, Location::NONE);
         let text = added.map_err(|TooLarge| self.source_too_large(Location::NONE))?;
-        self.join_split_tokens(text.clone());
+        self.prepare(text.clone());
         Ok(text)
     }
 
-    pub fn join_split_tokens(&mut self, file: Range<usize>) {
+    /// Makes a file's lines and tokens what C takes them to be.
+    pub fn prepare(&mut self, file: Range<usize>) {
         if self.rules.is_c() {
-            join_split_tokens(self.sources.map.text_mut(file));
+            let text = self.sources.map.text_mut(file);
+            feed_lines(text);
+            join_split_tokens(text);
         }
     }
 

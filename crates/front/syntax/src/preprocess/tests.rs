@@ -231,6 +231,11 @@ fn check_c(text: &str, expected: &str) {
 }
 
 #[test]
+fn c_ends_a_line_at_a_lone_carriage_return() {
+    check_c("a // b\rc\r\n#define D d\rD\n", "a c d");
+}
+
+#[test]
 fn c_expands_a_macro_once_inside_itself() {
     check_c("#define a a b\n#define b a b\na", "a a b");
     check_c("#define id(x) x\n#define n id(n) + 1\nid(id(n))", "n + 1");

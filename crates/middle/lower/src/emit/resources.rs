@@ -2,6 +2,7 @@
 
 use hlslc_base::id::IdVec;
 use hlslc_base::source::Location;
+use hlslc_diagnostics::message::not_built;
 use hlslc_diagnostics::{Diagnostics, Reported};
 use hlslc_interface::{
     Dimension, Extent, Heap, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType, TypeId,
@@ -143,6 +144,12 @@ impl<'a> Resources<'a> {
                 Source::Constant(variable) => {
                     interface.resources[id].buffer = Some(layouts.constant(variable, interface));
                     continue;
+                }
+                Source::Object(Object { kind: ObjectKind::AccelerationStructure, .. })
+                    if self.options.describes_unused_buffers =>
+                {
+                    let at = interface.resources[id].location;
+                    return Err(diagnostics.fail(not_built(at, "preserving the binding of an acceleration structure")));
                 }
                 Source::Object(object) => {
                     let flags = &mut interface.resources[id].flags;
