@@ -435,3 +435,32 @@ fn a_faulty_arm_among_literals_is_one_error() {
     let error = hlslc::compile(hlslc::Source::new("a", text), &options).unwrap_err();
     assert_eq!(error.to_string(), "a(1,69): error X3004: undeclared identifier 'missing'");
 }
+
+#[test]
+fn model_4_reads_no_double_from_an_array() {
+    check(
+        "ps_4_0",
+        "double a[2]; float main() : SV_Target { return (float)a[0]; }",
+        expect!["a(1,55): error X3684: ps_4_0 does not support double-precision floating-point"],
+    );
+}
+
+#[test]
+fn a_variable_hides_a_function() {
+    check(
+        "ps_5_0",
+        "float main(float sign : S) : SV_Target { return sign(1); }",
+        expect!["a(1,49): error X3005: 'sign': identifier represents a variable, not a function (--relaxed allows it)"],
+    );
+}
+
+#[test]
+fn a_static_state_needs_a_value_or_a_block() {
+    check(
+        "fx_4_0",
+        "static BlendState a; static RasterizerState b { CullMode = None; };",
+        expect![
+            "a(1,19): error X3007: 'a': a static string or object of an effect needs an initializer (--relaxed allows it)"
+        ],
+    );
+}

@@ -11,11 +11,11 @@ use super::template::instance;
 use super::{Checker, expression, lookup, specifier, vulkan};
 use crate::build::{Call, access, conversion, invoke, state_value};
 use crate::builtins::intrinsic::IntrinsicRow;
-use crate::names::{Binding, Callee, Found, NameKind, OverloadId, SpaceId, SpaceKind, Within};
+use crate::names::{Binding, Callee, Definition, Found, NameKind, OverloadId, SpaceId, SpaceKind, Within};
 use crate::overload::function::{Choice, choose, explain, takes_count};
 use crate::report::{Checked, message};
 use crate::templates::Argument;
-use crate::tree::{ExpressionId, FunctionId};
+use crate::tree::{ExpressionId, FunctionId, Storage};
 use crate::types::{StructId, TypeId, TypeKind};
 
 /// The arguments as the source has them.
@@ -109,6 +109,15 @@ fn call_name(cx: &mut Checker, callee: ast::ExpressionId, written: Written, at: 
         }
     }
     let (values, (within, segment)) = (&arguments(cx, written), named?);
+    if within == Within::Sight
+        && !cx.language().has_dxc_calls
+        && let Some(Definition { binding: Binding::Variable(id), .. }) =
+            cx.scopes.find(segment.name.symbol, NameKind::Value)
+    {
+        // A global may lie further out than the function.
+        let is_nearer = found.is_empty() || matches!(cx.build.program[id].storage, Storage::Local | Storage::Parameter);
+        cx.build.object_at(is_nearer, segment.name, message::variable_as_function);
+    }
     let mut callees = Callees::new();
     for definition in &found {
         match definition.binding {

@@ -80,7 +80,8 @@ pub fn convert(code: &mut Emitter<'_>, mut values: Values, from: TypeId, to: Typ
         if (source.scalar, target.scalar) == (ScalarType::Uint, ScalarType::Int) && !code.target.wraps_casts {
             values.iter_mut().for_each(|value| *value = keep_large(&mut code.builder, *value));
         }
-        if target.scalar == ScalarType::Double && !code.target.has_double_arithmetic {
+        let reads_double = source.scalar == ScalarType::Double && code.target.has_double_type;
+        if (reads_double || target.scalar == ScalarType::Double) && !code.target.has_double_arithmetic {
             code.refuse_with(&values, message::no_double_arithmetic);
         }
         return Ok(match reshape {

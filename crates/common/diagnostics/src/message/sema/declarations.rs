@@ -13,6 +13,7 @@ table! {
     Error 3004 undeclared_function(name) "'{name}': undeclared function";
     Error 3006 misplaced_extern(name, word) "'{name}': cannot be declared '{word}' here";
     Error 3007 mixed_static(name) "'{name}': a static variable that mixes objects and numbers needs an initializer";
+    Strict 3007 static_effect_object(name) "'{name}': a static string or object of an effect needs an initializer";
     Error 3007 misplaced_static(name, word) "'{name}': cannot be declared '{word}' here";
     Error 3007 static_conflict(name, first, second) "'{name}': cannot be both '{first}' and '{second}'";
     Error 3007 static_annotation(name) "'{name}': an annotation cannot be 'static'";

@@ -217,6 +217,9 @@ fn private(cx: &mut Checker, mut variable: Variable, declared: &ast::Variable, a
     if value.is_none() && is_mixed && !cx.language().has_dxc_declarations {
         return cx.fail_at(name, message::mixed_static);
     }
+    let object = cx.types().object(cx.types().innermost(variable.ty).0);
+    let is_of_effects = object.is_some_and(|it| matches!(it.kind, ObjectKind::String | ObjectKind::Effect(_)));
+    cx.build.object_at(declared.initializer.is_none() && is_of_effects, name, message::static_effect_object);
     cx.build.program.statics.push(id);
     match value {
         Some(value) if cx.build.body.frame.local_uses > local_uses && cx.build.value(value).is_none() => {
