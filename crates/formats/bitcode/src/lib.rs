@@ -9,6 +9,8 @@ mod instruction;
 mod intern;
 mod metadata;
 mod module;
+mod print;
+mod read;
 mod types;
 mod value;
 mod write;
@@ -19,6 +21,8 @@ pub use self::instruction::{
 };
 pub use self::metadata::{Attachment, Metadata, MetadataId, MetadataList, MetadataTable};
 pub use self::module::Module;
+pub use self::print::{Comment, print};
+pub use self::read::read;
 pub use self::types::{Type, TypeId, TypeList, Types};
 pub use self::value::{Constant, ConstantList, DataList, Function, Global, GlobalId, Linkage, Value, ValueKind};
 pub use self::write::write;

@@ -31,8 +31,8 @@ pub struct Attachment {
 /// The metadata of a module.
 #[derive(Clone, Debug)]
 pub struct MetadataTable {
-    nodes: Interned<MetadataId, Metadata>,
-    lists: Lists<MetadataList, Option<MetadataId>>,
+    pub(crate) nodes: Interned<MetadataId, Metadata>,
+    pub(crate) lists: Lists<MetadataList, Option<MetadataId>>,
     /// No list of these holds a null.
     pub named: Vec<(Symbol, MetadataList)>,
     pub attachments: Vec<Attachment>,

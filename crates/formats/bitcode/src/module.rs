@@ -23,6 +23,9 @@ pub struct Module {
     pub(crate) global_values: IdVec<GlobalId, ValueId>,
     pub(crate) values: IdVec<ValueId, Value>,
     pub(crate) blocks: IdVec<BlockId, Vec<ValueId>>,
+    /// Only listings show these.
+    pub(crate) value_names: FxHashMap<ValueId, Symbol>,
+    pub(crate) block_names: FxHashMap<BlockId, Symbol>,
     constants: FxHashMap<(TypeId, Constant), ValueId>,
     constant_lists: Lists<ConstantList, ValueId>,
     data: Lists<DataList, u64>,
@@ -61,6 +64,8 @@ impl Module {
             global_values: IdVec::new(),
             values: IdVec::with_capacity(256),
             blocks: IdVec::new(),
+            value_names: FxHashMap::default(),
+            block_names: FxHashMap::default(),
             constants: FxHashMap::with_capacity_and_hasher(56, Default::default()),
             constant_lists: Lists::with_capacity(0),
             data: Lists::with_capacity(0),
@@ -245,7 +250,12 @@ impl Module {
     /// Replaces the incoming values of a phi, which can start with `List::EMPTY`.
     pub fn set_incoming(&mut self, phi: ValueId, edges: impl IntoIterator<Item = (ValueId, BlockId)>) {
         let (ty, incoming) = (self[phi].ty, self.edges(edges));
-        self.values[phi].kind = ValueKind::Instruction(Instruction::Phi { ty, incoming });
+        self.replace(phi, Instruction::Phi { ty, incoming });
+    }
+
+    /// Gives an instruction other operands, or another operator with the same type of result.
+    pub fn replace(&mut self, value: ValueId, instruction: Instruction) {
+        self.values[value].kind = ValueKind::Instruction(instruction);
     }
 
     pub fn as_instruction(&self, value: ValueId) -> Option<&Instruction> {

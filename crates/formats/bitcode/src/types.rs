@@ -175,8 +175,14 @@ impl Types {
         }
     }
 
+    /// The bits of an integer, as a signed number.
+    pub fn signed(&self, integer: TypeId, bits: u64) -> i64 {
+        let spare = 64 - self.bits(integer).unwrap_or(64);
+        (bits << spare) as i64 >> spare
+    }
+
     /// The types that this one is made of.
-    pub fn parts(&self, id: TypeId) -> impl Iterator<Item = TypeId> {
+    pub fn parts(&self, id: TypeId) -> impl DoubleEndedIterator<Item = TypeId> {
         let (first, rest) = match self[id] {
             Type::Pointer { to: part, .. } | Type::Array { element: part, .. } | Type::Vector { element: part, .. } => {
                 (Some(part), &[][..])

@@ -29,6 +29,13 @@ pub enum ValueKind {
     Instruction(Instruction),
 }
 
+impl ValueKind {
+    /// Whether only one function sees the value.
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Argument(_) | Self::Instruction(_))
+    }
+}
+
 /// A constant refers only to values with smaller ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Constant {

@@ -22,10 +22,7 @@ pub fn write_constants(stream: &mut Stream, module: &Module, numbers: &Numbering
             Constant::Undef => stream.record(constant::UNDEF, &[]),
             Constant::Null | Constant::Scalar(0) => stream.record(constant::NULL, &[]),
             Constant::Scalar(bits) if ty.is_float() => stream.record(constant::FLOAT, &[bits]),
-            Constant::Scalar(bits) => {
-                let spare = 64 - module.types.bits(ty).expect("the type is a scalar");
-                stream.packed(INTEGER, &[signed((bits << spare) as i64 >> spare)]);
-            }
+            Constant::Scalar(bits) => stream.packed(INTEGER, &[signed(module.types.signed(ty, bits))]),
             Constant::Aggregate(members) => {
                 let members = module[members].iter().map(|&member| numbers.value(member));
                 stream.record_with(constant::AGGREGATE, &[], members);
