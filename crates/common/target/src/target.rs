@@ -83,6 +83,8 @@ pub struct Target {
     /// So can inputs and local arrays. Otherwise an index past the end reads 0, and indexing decides which loops
     /// unroll.
     pub indexes_variables: bool,
+    /// An index past the end of one of those may fault, so nothing is speculated on it.
+    pub guards_arrays: bool,
     /// An element of an array of resources can be picked at run time.
     pub indexes_resources: bool,
     /// So can it by a branch or a loop, and not only by an index.
@@ -92,6 +94,8 @@ pub struct Target {
     pub has_gather_offsets: bool,
     /// Nor need those of a load.
     pub has_load_offsets: bool,
+    /// Nor those of a sample.
+    pub has_sample_offsets: bool,
     /// Other offsets lie between -8 and 7. Otherwise the device has the limit.
     pub checks_texel_offsets: bool,
     pub samples_integers: bool,
@@ -115,6 +119,8 @@ pub struct Target {
     /// The back end makes one product of the dots of a vector with the rows of a matrix, however those lie.
     pub has_matrix_products: bool,
     pub has_lit: bool,
+    /// `atan2`, `fmod` and `frexp` are those of C. Otherwise they are formulas, and a mantissa has no sign.
+    pub has_c_functions: bool,
     /// Without it, a sine is a series.
     pub has_sincos: bool,
 
@@ -122,6 +128,8 @@ pub struct Target {
     pub has_constant_buffers: bool,
     /// It declares the members of buffers and may move them, so an address only names a member.
     pub has_typed_buffers: bool,
+    /// A structured buffer's scalars of 64 bits move whole, and not as two words.
+    pub has_wide_buffers: bool,
     /// `Load<T>` and `Store<T>` move a matrix row by row, and otherwise column by column, however it is declared.
     pub raw_matrices_by_rows: bool,
     /// Otherwise the back end refuses every sample.
@@ -149,6 +157,10 @@ pub struct Target {
     pub stores_unset_values: bool,
     /// The device reads the planes of `clipplanes` from uniforms.
     pub clips_by_uniforms: bool,
+    /// The code holds the factors of a patch to `maxtessfactor`.
+    pub clamps_factors: bool,
+    /// A hull shader that only copies its control points needs no code for that.
+    pub passes_patches: bool,
     /// Only a geometry shader that has several can take a patch, or a stream in a struct.
     pub streams: usize,
     pub most_shared_bytes: u32,
@@ -196,11 +208,13 @@ impl Target {
             checks_barriers: true,
             indexes_constants: true,
             indexes_variables: true,
+            guards_arrays: false,
             indexes_resources: model >= Model::V5_1,
             chooses_resources: profile.is_model_6(),
             has_class_linkage: model == Model::V5_0,
             has_gather_offsets: model >= Model::V5_0,
             has_load_offsets: model >= Model::V6_7,
+            has_sample_offsets: false,
             checks_texel_offsets: true,
             samples_integers: model >= Model::V6_7,
             buffers_are_resident: false,
@@ -214,9 +228,11 @@ impl Target {
             assumes_finite: is_legacy || profile.is_level9(),
             has_matrix_products: false,
             has_lit: false,
+            has_c_functions: profile.is_model_6(),
             has_sincos: true,
             has_constant_buffers: !is_legacy,
             has_typed_buffers: false,
+            has_wide_buffers: profile.is_model_6(),
             raw_matrices_by_rows: false,
             has_samplers: true,
             has_texture_objects: !is_legacy,
@@ -230,6 +246,8 @@ impl Target {
             refuses_unset_values: true,
             stores_unset_values: profile.is_model_6(),
             clips_by_uniforms: profile.is_level9(),
+            clamps_factors: true,
+            passes_patches: true,
             streams: if model >= Model::V5_0 { 4 } else { 1 },
             most_shared_bytes: if model >= Model::V5_0 { 32 * 1024 } else { 16 * 1024 },
             most_array_rows: 4096,
@@ -267,6 +285,26 @@ impl Target {
             counts_slots: true,
             // In `vs_1_1` a logarithm and an exponential take ten slots each.
             products_in_a_power: if version.major == 1 { 20 } else { 4 },
+            ..Self::dxbc(profile)
+        }
+    }
+
+    /// Shader Model 6 for Direct3D 12.
+    pub fn dxil(profile: Profile) -> Self {
+        Self {
+            warns_of_unrolling: false,
+            gradients: Gradients::Unchecked,
+            has_compute_gradients: profile.model >= Model::V6_6,
+            checks_barriers: false,
+            guards_arrays: true,
+            has_sample_offsets: profile.model >= Model::V6_7,
+            has_c_functions: false,
+            has_wide_buffers: profile.model >= Model::new(6, 3),
+            needs_whole_writes: false,
+            refuses_unset_values: false,
+            clamps_factors: false,
+            passes_patches: false,
+            most_array_rows: u32::MAX,
             ..Self::dxbc(profile)
         }
     }

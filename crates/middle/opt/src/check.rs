@@ -178,6 +178,7 @@ impl Checker<'_> {
         }
         for &offset in function.access(value).offsets {
             match function.constant(offset).map(|bits| bits as i32) {
+                None if self.subject.options.target.has_sample_offsets => {}
                 None if self.open.iter().any(|&it| function[it].op == Op::Loop) => {
                     return self.not_literal(message::offset_varies_in_loop, value, offset);
                 }

@@ -23,18 +23,9 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    /// The live instructions of a region that are not free. A construct appears as its opening marker alone.
+    /// See [`Liveness::steps`].
     pub fn steps(self, region: Region) -> impl Iterator<Item = Value> + use<'a> {
-        let function = self.function;
-        let after = move |&value: &Value| {
-            let last = if function[value].op.opens_construct() { function.end(value) } else { value };
-            Some(last.next()).filter(|&next| next < region.end)
-        };
-        std::iter::successors(Some(region.start), after).filter(move |&value| {
-            self.liveness.is_live(value)
-                && !function[value].is_free()
-                && !matches!(function[value].op, Op::Phi | Op::Param)
-        })
+        self.liveness.steps(self.function, region)
     }
 
     /// Whether an instruction must not run where the source does not run it, as its descriptor or its address may
@@ -47,8 +38,14 @@ impl<'a> Subject<'a> {
         };
         // Without robust access, which a device need not have, a read past a buffer's end may fault.
         let is_indexed = || {
-            matches!(function[value].op, Op::Uniform | Op::LoadBuffer | Op::LoadMemory)
-                && function.operands(value)[1..].iter().any(|&index| function.wide_constant(index).is_none())
+            let indexes = match function[value].op {
+                Op::Uniform | Op::LoadBuffer | Op::LoadMemory => &function.operands(value)[1..],
+                Op::Input | Op::LoadTable | Op::LoadArray if self.options.target.guards_arrays => {
+                    function.operands(value)
+                }
+                _ => &[],
+            };
+            indexes.iter().any(|&index| function.wide_constant(index).is_none())
         };
         self.options.target.guards_descriptors
             && function[value].ty != Type::Object

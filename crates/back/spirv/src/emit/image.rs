@@ -177,7 +177,8 @@ fn fetch(cx: &mut Context<'_, '_>, op: FetchOp, value: Value, object: Value, acc
     let mut operands = Ids::from_slice(&[source, coordinates]);
     match (access.reference, instruction.op) {
         (Some(reference), _) => operands.push(vector_as(cx, &[reference], Kind::Float)),
-        (_, Op::Gather) => operands.push(cx.writer().uint(instruction.channel().into())),
+        // A view that is gathered raw has one channel, of integers.
+        (_, Op::Gather) => operands.push(cx.writer().uint((instruction.channel() % Access::RAW).into())),
         (_, Op::LevelOfDetail) => cx.writer().require(Capability::ImageQuery),
         (_, Op::LoadView) if !image.has_format => cx.writer().require(Capability::StorageImageReadWithoutFormat),
         _ => {}

@@ -21,6 +21,7 @@ pub mod api;
 pub mod assembly;
 pub mod d3d9;
 pub mod dxbc;
+pub mod dxil;
 pub mod effects;
 pub mod interface;
 pub mod library;

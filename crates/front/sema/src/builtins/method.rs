@@ -4,7 +4,7 @@ use hlslc_interface::Dimension;
 
 use super::intrinsic::Atomic;
 use super::need::{ANY, MODEL_4_1, MODEL_5, MODEL_6_7, MODEL_6_8, Need};
-use crate::tree::method::Channel::{Alpha, Blue, Green, Red};
+use crate::tree::method::Channel::{Alpha, Blue, Green, Raw, Red};
 use crate::tree::method::Method;
 use crate::types::ObjectKind::{
     self, AppendBuffer, ByteAddressBuffer, ConsumeBuffer, Stream, StructuredBuffer, Texture,
@@ -167,7 +167,7 @@ pub static METHODS: &[MethodRow] = {
             "GatherCmpAlpha": GatherCmp(Alpha), COMPARE, &[OFFSET, STATUS], Gathered, MODEL_5;
         }
         |kind| has_levels(kind) && kind.dimension().axes() == 2 => {
-            "GatherRaw": Gather(Red), GATHER, &[OFFSET, STATUS], Gathered, MODEL_6_7;
+            "GatherRaw": Gather(Raw), GATHER, &[OFFSET, STATUS], Gathered, MODEL_6_7;
             "GatherRed": Gather(Red), GATHER_EACH, &[STATUS], Gathered, MODEL_5;
             "GatherGreen": Gather(Green), GATHER_EACH, &[STATUS], Gathered, MODEL_5;
             "GatherBlue": Gather(Blue), GATHER_EACH, &[STATUS], Gathered, MODEL_5;

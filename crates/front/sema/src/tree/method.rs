@@ -63,6 +63,8 @@ pub enum Channel {
     Green,
     Blue,
     Alpha,
+    /// The bits of the whole texel, unconverted.
+    Raw,
 }
 
 /// The arguments, by role, in the order of evaluation. They have exactly the types that the method takes.

@@ -5,7 +5,7 @@ use hlslc_base::limits::{LIVE_CARRIES, NESTING};
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::opt as message;
 
-use crate::function::{Contents, Function, Value};
+use crate::function::{Contents, Function, Region, Value};
 use crate::op::Op;
 
 /// A construct is live if it holds an effect or a jump that matters, or if one of its phis is live. A dead construct
@@ -65,6 +65,18 @@ impl Liveness {
     /// The live values, in order.
     pub fn values(&self) -> impl Iterator<Item = Value> {
         self.counts.ids().filter(|&value| self.is_live(value))
+    }
+
+    /// The live instructions of a region that are not free. A construct appears as its opening marker alone.
+    #[inline]
+    pub fn steps<'a>(&'a self, function: &'a Function, region: Region) -> impl Iterator<Item = Value> + use<'a> {
+        let after = move |&value: &Value| {
+            let last = if function[value].op.opens_construct() { function.end(value) } else { value };
+            Some(last.next()).filter(|&next| next < region.end)
+        };
+        std::iter::successors(Some(region.start), after).filter(move |&value| {
+            self.is_live(value) && !function[value].is_free() && !matches!(function[value].op, Op::Phi | Op::Param)
+        })
     }
 
     /// How many operands of live instructions name `value`.

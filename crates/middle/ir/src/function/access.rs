@@ -31,6 +31,9 @@ impl<'a> Access<'a> {
     /// The component of a result that holds the residency of a tiled resource.
     pub const STATUS: u32 = 4;
 
+    /// The channel of a gather that gives the bits of each texel, unconverted.
+    pub const RAW: u8 = 4;
+
     pub const PART_NAMES: [&'static str; 10] =
         ["resource", "sampler", "at", "offset", "level", "reference", "ddx", "ddy", "clamp", "data"];
 

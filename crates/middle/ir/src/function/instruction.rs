@@ -151,7 +151,7 @@ fields! {
     Component: pub component, with_component: u32 in immediate;
     Array: pub array, with_array: ArrayId in immediate;
     Column: pub column, with_column: u8 in detail;
-    /// Which of red, green, blue and alpha is gathered.
+    /// Which of red, green, blue and alpha is gathered, or [`Access::RAW`](crate::Access::RAW).
     Channel: pub channel, with_channel: u8 in detail;
     Atomic: pub atomic_op, with_atomic_op: AtomicOp in detail;
     /// The operation that combines the values of two lanes.

@@ -21,6 +21,11 @@ impl Wide {
         if code.target.has_widths() { Self::Whole } else { Self::AsWords }
     }
 
+    /// In a structured buffer or in shared memory.
+    pub fn in_memory(code: &Emitter<'_>, object: Value) -> Self {
+        if code.target.has_wide_buffers || code[object].op == Op::Shared { Self::of(code) } else { Self::AsWords }
+    }
+
     /// A texel holds integers of 64 bits, and no doubles.
     fn in_texel(ty: Type) -> Self {
         if ty == Type::Int64 { Self::Whole } else { Self::AsWords }

@@ -62,7 +62,9 @@ impl Stores {
             let ty = interface.varyings(component.signature)[component.varying].component_type;
             *value = code.builder.resize(*value, Type::of_component(ty), ty == ComponentType::Int);
         }
-        if let Some(most) = interface.properties.tessellation.max_factor {
+        if let Some(most) = interface.properties.tessellation.max_factor
+            && code.target.clamps_factors
+        {
             for (component, value) in &mut self.0 {
                 let row = &interface.varyings(component.signature)[component.varying];
                 if matches!(row.system_value, SystemValue::TessFactor | SystemValue::InsideTessFactor) {

@@ -115,8 +115,9 @@ fn formula(code: &mut Emitter<'_>, call: &Call<'_>, ty: TypeId) -> Values {
         {
             a.unary(op)
         }
-        I::Atan2 if target.has_library() => a.binary(Op::Atan2, b),
-        I::Fmod if target.has_library() => a.binary(Op::FRem, b),
+        I::Atan2 if target.has_c_functions => a.binary(Op::Atan2, b),
+        I::Atan2 if target.has_library() => trigonometry::angle(a, b),
+        I::Fmod if target.has_c_functions => a.binary(Op::FRem, b),
         I::Abs if scalar.is_float() => a.unary(Op::FAbs),
         I::Abs if scalar.is_unsigned() => a,
         I::Abs => a.map(Builder::integer_abs),
@@ -140,7 +141,7 @@ fn formula(code: &mut Emitter<'_>, call: &Call<'_>, ty: TypeId) -> Values {
         I::Fmod => float_remainder(a, b),
         I::Modf => return both(float::modf(a)),
         I::Frexp if target.has_legacy_intrinsics => return both(float::legacy_frexp(a)),
-        I::Frexp => return both(float::frexp(a, target.has_library())),
+        I::Frexp => return both(float::frexp(a, target.has_c_functions)),
         I::Ldexp => a * b.unary(Op::Exp2),
         I::IsNan | I::IsFinite if target.assumes_finite && code.options.rules == Rules::Relaxed => {
             a.map(|builder, _| builder.bool(call.intrinsic == I::IsFinite))

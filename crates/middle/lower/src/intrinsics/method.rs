@@ -66,7 +66,8 @@ pub fn texture_method(code: &mut Emitter<'_>, dimension: Dimension, mut argument
         _ => return Answer { values: texture_dimensions(code, dimension, &arguments), status: None },
     };
     let op = instruction.op;
-    if op != Op::Gather || !code.target.has_gather_offsets {
+    let may_vary = if op == Op::Gather { code.target.has_gather_offsets } else { code.target.has_sample_offsets };
+    if !may_vary {
         arguments.offsets.iter().for_each(|&offset| code.make_offset_constant(offset));
     }
     if let Some(sample) = arguments.level

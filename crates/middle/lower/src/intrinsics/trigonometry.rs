@@ -55,6 +55,14 @@ pub fn inverse<'a>(intrinsic: Intrinsic, x: Vector<'a>, second: Vector<'a>) -> V
     }
 }
 
+/// `atan2` from `atan`. As with DXC, the origin lies a quarter turn round.
+pub fn angle<'a>(y: Vector<'a>, x: Vector<'a>) -> Vector<'a> {
+    let (slope, is_below) = ((y / x).unary(Op::Atan), y.binary(Op::FLt, 0.0));
+    let turn = |angle: f64| is_below.select(y.constant(-angle), y.constant(angle));
+    let off_axis = x.binary(Op::FLt, 0.0).select(slope + turn(PI), slope);
+    x.binary(Op::FEq, 0.0).select(turn(FRAC_PI_2), off_axis)
+}
+
 fn polynomial<'a>(x: Vector<'a>, coefficients: &[f64]) -> Vector<'a> {
     let coefficients = coefficients.iter().map(|&coefficient| x.constant(coefficient));
     coefficients.reduce(|sum, coefficient| sum * x + coefficient).expect("it has a term")

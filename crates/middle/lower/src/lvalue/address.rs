@@ -83,7 +83,7 @@ impl Addresses {
         let dynamic = weighted_sum(&mut code.builder, &lvalue.terms, |term| stride(code.types, memory.layout, 0, term));
         let base = if lvalue.terms.is_empty() { 0 } else { memory.layout.component_offset(code.types, lvalue.start) };
         let is_typed =
-            code.target.has_typed_buffers && (code[memory.object].op != Op::Shared || code.target.has_widths());
+            if code[memory.object].op == Op::Shared { code.target.has_widths() } else { code.target.has_typed_buffers };
         Self { memory, dynamic, base, is_typed }
     }
 

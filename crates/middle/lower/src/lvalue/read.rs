@@ -108,7 +108,8 @@ fn read_uniform(linkage: &mut Linkage, code: &mut Emitter<'_>, lvalue: &Lvalue, 
         let first = linkage::first_row(linkage, code, this);
         row = code.builder.binary(Op::IAdd, first, row);
     }
-    let (is_fetched, wide) = (uniform.is_texture && !code.target.has_typed_buffers, Wide::of(code));
+    let is_fetched = uniform.is_texture && !code.target.has_typed_buffers;
+    let wide = if is_fetched { Wide::AsWords } else { Wide::of(code) };
     Ok(each(code, lvalue, |code, component, ty| {
         let (Some(buffer), false) = (uniform.buffer, ty == Type::Object) else {
             let Some(this) = uniform.this else { return read_object(code, lvalue, uniform.variable, component) };
@@ -117,17 +118,29 @@ fn read_uniform(linkage: &mut Linkage, code: &mut Emitter<'_>, lvalue: &Lvalue, 
         };
         let first = uniform.offset + uniform.layout.component_offset(code.types, component);
         from_words(&mut code.builder, ty, wide, |builder, ty, bytes| {
-            let offset = first + bytes;
-            if !is_fetched {
-                return builder.uniform(ty, buffer, offset, row);
+            if is_fetched {
+                fetch(builder, ty, buffer, first + bytes, row)
+            } else {
+                builder.uniform(ty, buffer, first + bytes, row)
             }
-            let coordinates = &[builder.binary_with(Op::IAdd, row, offset / REGISTER)];
-            let level = if row == builder.zero() { None } else { Some(builder.int(offset / REGISTER)) };
-            let access = Access { resource: Some(buffer), coordinates, level, ..Access::default() };
-            let texel = builder.access(Instruction::of(Op::Load), &access);
-            builder.extract(ty, texel, offset % REGISTER / 4)
         })
     }))
+}
+
+/// A scalar of a texture buffer, whose rows are texels of four words.
+#[inline(never)]
+fn fetch(builder: &mut Builder, ty: Type, buffer: Value, offset: u32, row: Value) -> Value {
+    let coordinates = &[builder.binary_with(Op::IAdd, row, offset / REGISTER)];
+    let level = if row == builder.zero() { None } else { Some(builder.int(offset / REGISTER)) };
+    let access = Access { resource: Some(buffer), coordinates, level, ..Access::default() };
+    let (texel, component) = (builder.access(Instruction::of(Op::Load), &access), offset % REGISTER / 4);
+    if ty.size() == 4 {
+        return builder.extract(ty, texel, component);
+    }
+    let word = builder.extract(Type::Int, texel, component);
+    let lowered = builder.binary_with(Op::UShr, word, 8 * (offset % 4));
+    let bits = builder.resize(lowered, Type::Int16, false);
+    builder.convert(Op::Bitcast, ty, bits)
 }
 
 /// Whether the lvalue holds objects. Their indexes may have to become constants.
@@ -150,7 +163,7 @@ fn read_object(code: &mut Emitter<'_>, lvalue: &Lvalue, variable: Option<Variabl
 
 fn read_memory(code: &mut Emitter<'_>, lvalue: &Lvalue, memory: Memory) -> Values {
     let op = if memory.is_writable { Op::LoadMemory } else { Op::LoadBuffer };
-    let (mut addresses, wide) = (Addresses::new(code, lvalue, memory), Wide::of(code));
+    let (mut addresses, wide) = (Addresses::new(code, lvalue, memory), Wide::in_memory(code, memory.object));
     each(code, lvalue, |code, component, ty| {
         from_words(&mut code.builder, ty, wide, |builder, ty, bytes| {
             let address = addresses.of(builder, code.types, component, bytes);

@@ -86,7 +86,7 @@ fn store_memory(code: &mut Emitter<'_>, lvalue: &Lvalue, memory: Memory, values:
         if is_unset(code, value) && !code.target.stores_unset_values {
             continue;
         }
-        for (bytes, value) in [0, 4].into_iter().zip(exported(code, value, Wide::of(code))) {
+        for (bytes, value) in [0, 4].into_iter().zip(exported(code, value, Wide::in_memory(code, memory.object))) {
             stores.push((addresses.of(&mut code.builder, code.types, lvalue.component(component), bytes), value));
         }
     }

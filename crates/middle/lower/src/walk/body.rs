@@ -24,7 +24,8 @@ pub fn bodies(cx: &mut Walker<'_>) -> Result<Vec<Body>> {
     cx.turn_to(function);
     let (constants, interface) = (body(cx, function)?, &mut cx.code.interface);
     tessellation::settle(interface, cx.code.target, cx.program[function].location)?;
-    Ok(if tessellation::passes_through(interface, &main.function) { vec![constants] } else { vec![main, constants] })
+    let is_implied = cx.code.target.passes_patches && tessellation::passes_through(interface, &main.function);
+    Ok(if is_implied { vec![constants] } else { vec![main, constants] })
 }
 
 fn body(cx: &mut Walker<'_>, id: FunctionId) -> Result<Body> {
