@@ -60,6 +60,18 @@ pub struct Type {
     pub stride: u32,
     pub members: Vec<Member>,
     pub relatives: Relatives,
+    /// It is declared with the word `class`. Only DXIL tells, as with the encoding.
+    pub is_class: bool,
+    pub encoding: Encoding,
+}
+
+/// Whether floats are `unorm` or `snorm`, or a `uint` is four packed bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Encoding {
+    #[default]
+    Plain,
+    Unsigned,
+    Signed,
 }
 
 impl Type {
@@ -86,6 +98,23 @@ pub struct Member {
     pub offset: u32,
     /// Its `[[vk::offset]]`.
     pub stated_offset: Option<u32>,
+    /// Those that it holds, if it is only the word for them.
+    pub bit_fields: Vec<BitField>,
+}
+
+impl Member {
+    pub fn new(name: impl Into<String>, ty: TypeId, offset: u32) -> Self {
+        Self { name: name.into(), ty, offset, stated_offset: None, bit_fields: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BitField {
+    pub name: String,
+    pub scalar: Scalar,
+    /// In bits, from the lowest.
+    pub offset: u8,
+    pub width: u8,
 }
 
 numbered! {

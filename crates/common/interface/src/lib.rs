@@ -16,7 +16,8 @@ mod semantics;
 mod varying;
 
 pub use buffer::{
-    Buffer, BufferId, Member, REGISTER_BYTES, Relatives, Scalar, Type, TypeClass, TypeId, Variable, WORD_BYTES,
+    BitField, Buffer, BufferId, Encoding, Member, REGISTER_BYTES, Relatives, Scalar, Type, TypeClass, TypeId, Variable,
+    WORD_BYTES,
 };
 pub use interface::Interface;
 pub use linkage::{Class, ClassId, Instance, Linkage, Pointer, PointerId};

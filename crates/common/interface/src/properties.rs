@@ -55,6 +55,14 @@ pub struct Geometry {
     pub instances: Option<u32>,
 }
 
+impl Geometry {
+    /// A bit for each declared stream, and the number of the topology that they share.
+    pub fn declared_streams(&self) -> (u32, u32) {
+        let streams = (0..).zip(self.streams).filter_map(|(stream, topology)| Some((stream, topology?)));
+        streams.fold((0, 0), |(mask, _), (stream, topology)| (mask | 1 << stream, topology.number()))
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum InputPrimitive {
     #[default]

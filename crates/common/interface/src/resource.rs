@@ -309,6 +309,8 @@ bitflags! {
         const ORDERS_PIXELS = 1 << 12;
         /// An input attachment, with an index or none.
         const SUBPASS = 1 << 13;
+        /// It is declared inside a `cbuffer` or a `tbuffer`.
+        const IN_BUFFER = 1 << 14;
         /// Its `register` has a `space`.
         const NAMES_SPACE = 1 << 15;
     }

@@ -44,6 +44,9 @@ pub struct Varying {
     pub stream: u8,
     /// The array or matrix that the row is part of. Its rows have the same lanes of consecutive registers.
     pub array: Option<VaryingArray>,
+    /// The first row of the same parameter or field, if that is an earlier one. In an array of structs, it is the field's
+    /// first row in the first element.
+    pub first_of_field: Option<VaryingId>,
     /// It is the first row of an array or a struct, which fxc gives a new register.
     pub starts_register: bool,
     /// An earlier row has its semantic from the same place in the source, as the members of one struct do.

@@ -156,6 +156,11 @@ impl<'a> Block<'a> {
         self.offset()
     }
 
+    /// The same with DXC's filler.
+    pub fn pad_with_zeros(&mut self) {
+        self.out.resize(self.start + self.offset().next_multiple_of(4) as usize, 0);
+    }
+
     /// Leaves room for words that [`Self::set`] fills later, and returns its offset.
     pub fn reserve(&mut self, bytes: u32) -> u32 {
         let offset = self.align();

@@ -43,6 +43,18 @@ pub fn checksum(data: &[u8]) -> [u32; 4] {
     state
 }
 
+/// MD5 itself, which names a shader in DXIL's `HASH` part.
+pub fn md5(data: &[u8]) -> [u32; 4] {
+    let (mut state, (blocks, rest)) = (INITIAL, data.as_chunks::<BLOCK>());
+    let mut end = [0; 2 * BLOCK];
+    let end = &mut end[..(rest.len() + 9).next_multiple_of(BLOCK)];
+    end[..rest.len()].copy_from_slice(rest);
+    end[rest.len()] = 0x80;
+    *end.last_chunk_mut().expect("there is a block") = (8 * data.len() as u64).to_le_bytes();
+    blocks.iter().chain(end.as_chunks().0).for_each(|block| compress(&mut state, block));
+    state
+}
+
 fn compress(state: &mut [u32; 4], block: &[u8; BLOCK]) {
     let words: [u32; 16] = std::array::from_fn(|index| u32::from_le_bytes(block.as_chunks().0[index]));
     let mut mixed = *state;
@@ -69,12 +81,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn compression_is_that_of_md5() {
-        let mut padded_empty_message = [0; BLOCK];
-        padded_empty_message[0] = 0x80;
-        let mut state = INITIAL;
-        compress(&mut state, &padded_empty_message);
-        assert_eq!(state.map(u32::swap_bytes), [0xd41d_8cd9, 0x8f00_b204, 0xe980_0998, 0xecf8_427e]);
+    fn md5_gives_the_published_digests() {
+        assert_eq!(md5(b"").map(u32::swap_bytes), [0xd41d_8cd9, 0x8f00_b204, 0xe980_0998, 0xecf8_427e]);
+        let long = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+        assert_eq!(md5(long).map(u32::swap_bytes), [0xd174_ab98, 0xd277_d9f5, 0xa561_1c2c, 0x9f41_9d9f]);
     }
 
     #[test]

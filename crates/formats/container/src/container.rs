@@ -28,6 +28,9 @@ impl Tag {
     pub const LIBRARY: Self = Self(*b"LIBH");
     pub const FUNCTION: Self = Self(*b"LIBF");
     pub const PROTOTYPE: Self = Self(*b"LFS0");
+    pub const DXIL: Self = Self(*b"DXIL");
+    pub const PIPELINE_STATE: Self = Self(*b"PSV0");
+    pub const HASH: Self = Self(*b"HASH");
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,17 +55,24 @@ impl<'a> Container<'a> {
         if Self::has_magic(bytes) { Some(size as usize) } else { None }
     }
 
-    /// Fails unless the checksum is right.
+    /// Fails unless the checksum is right. DXIL that no validator has seen has zeros for one.
     pub fn read(bytes: &'a [u8]) -> Result<Self, ReadError> {
-        if !Self::has_magic(bytes) {
-            return Err(ReadError::NotBytecode);
-        }
-        let mut header = Cursor::new(bytes, "the container").at(CHECKSUM_AT)?;
+        let mut header = Self::header(bytes)?.at(CHECKSUM_AT)?;
         let sum = header.array()?;
-        let [_version, size, count] = header.array()?;
-        if checksum(header.at(SUMMED_AT)?.bytes(size.saturating_sub(SUMMED_AT))?) != sum {
-            return Err(ReadError::Invalid("the checksum is wrong"));
-        }
+        let [_version, size, _count] = header.array()?;
+        let is_right = checksum(header.at(SUMMED_AT)?.bytes(size.saturating_sub(SUMMED_AT))?) == sum;
+        let container = Self::read_unchecked(bytes);
+        let is_unsigned = sum == [0; 4] && container.as_ref().is_ok_and(|it| it.chunk(Tag::DXIL).is_some());
+        if is_right || is_unsigned { container } else { Err(ReadError::Invalid("the checksum is wrong")) }
+    }
+
+    fn header(bytes: &'a [u8]) -> Result<Cursor<'a>, ReadError> {
+        if Self::has_magic(bytes) { Ok(Cursor::new(bytes, "the container")) } else { Err(ReadError::NotBytecode) }
+    }
+
+    pub fn read_unchecked(bytes: &'a [u8]) -> Result<Self, ReadError> {
+        let mut header = Self::header(bytes)?.at(SUMMED_AT)?;
+        let [_version, _size, count] = header.array()?;
         let chunks = (0..count).map(|_| {
             let offset = header.word()?;
             let mut chunk = header.at(offset)?;

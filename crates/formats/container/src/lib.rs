@@ -9,4 +9,5 @@ pub mod root_signature;
 pub mod signature;
 
 pub use bytes::{Block, Cursor, ReadError, Result, halves, known, pair, present, require};
+pub use checksum::md5;
 pub use container::{Chunk, Container, ContainerWriter, Tag};

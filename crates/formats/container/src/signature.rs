@@ -82,8 +82,8 @@ numbered! {
 }
 
 impl SignatureValue {
-    pub fn of(row: &Varying, domain: Domain) -> Self {
-        match (row.system_value, domain) {
+    pub fn of(value: SystemValue, semantic_index: u32, domain: Domain) -> Self {
+        match (value, domain) {
             (SystemValue::Position, _) => Self::Position,
             (SystemValue::ClipDistance, _) => Self::ClipDistance,
             (SystemValue::CullDistance, _) => Self::CullDistance,
@@ -96,7 +96,7 @@ impl SignatureValue {
             (SystemValue::SampleIndex, _) => Self::SampleIndex,
             (SystemValue::TessFactor, Domain::Quad) => Self::QuadEdge,
             (SystemValue::TessFactor, Domain::Triangle) => Self::TriangleEdge,
-            (SystemValue::TessFactor, Domain::Isoline) if row.semantic_index == 0 => Self::LineDensity,
+            (SystemValue::TessFactor, Domain::Isoline) if semantic_index == 0 => Self::LineDensity,
             (SystemValue::TessFactor, Domain::Isoline) => Self::LineDetail,
             (SystemValue::InsideTessFactor, Domain::Quad) => Self::QuadInside,
             (SystemValue::InsideTessFactor, _) => Self::TriangleInside,
@@ -194,7 +194,7 @@ pub fn write(out: &mut Block<'_>, placement: &Placement<'_>, signature: Signatur
             row.stream.into(),
             names[position],
             row.semantic_index,
-            SignatureValue::of(&row, domain).number(),
+            SignatureValue::of(row.system_value, row.semantic_index, domain).number(),
             row.component_type.number(),
             register,
             u32::from_le_bytes([lanes, usage, 0, 0]),

@@ -16,4 +16,15 @@ table! {
     Error 4576 wrong_signature_type(semantic, wanted) "invalid type for '{semantic}': it must be {wanted}";
     Error 4509 register_too_high(name, profile, most) "'{name}' names a register past the {most} that {profile} has";
     Error 4610 ranges_overlap(first, second, letter, number) "'{first}' and '{second}' overlap at register {letter}{number}";
+    Error 8301 signature_is_full(semantic) "'{semantic}' does not fit: a signature has 32 rows";
+    Error 8302 distances_do_not_fit(semantic) "'{semantic}' does not fit: clip and cull distances must keep to two rows";
+    Error 8303 wide_varying(semantic) "'{semantic}': an input or an output cannot have 64 bits";
+    Error 8304 long_semantic(most) "a semantic must have from 1 to {most} characters before its number";
+    Error 8305 wrong_rows(semantic, wanted, found) "'{semantic}' must be {wanted} rows in one declaration, and not {found}";
+    Error 8306 flat_position(semantic) "'{semantic}' cannot be 'nointerpolation'";
+    Error 8307 position_at_centre() "with a conservative depth output, SV_Position must be 'centroid' or 'sample', unless the shader runs for each sample";
+    Error 8308 third_domain_coordinate() "only the domain 'tri' has a third coordinate";
+    Error 8309 no_free_register(name, letter, space) "'{name}' does not fit the '{letter}' registers of space {space}: nothing can follow an unbounded array or the last register";
+    Error 8310 coherent_counter(name) "'{name}': a buffer whose counter is used cannot be 'globallycoherent'";
+    Error 8311 large_constant_buffer(name, size, most) "'{name}' has {size} bytes, and a constant buffer can have {most}";
 }

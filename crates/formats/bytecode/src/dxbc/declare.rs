@@ -228,7 +228,7 @@ fn operand(file: Operand, row: Row<'_>, signature: Signature, mask: WriteMask) -
 
 fn system_name(row: &Varying, domain: Domain) -> Option<SystemName> {
     let nth = |first: SystemName| SystemName::from_number(first.number().saturating_add(row.semantic_index));
-    match SignatureValue::of(row, domain) {
+    match SignatureValue::of(row.system_value, row.semantic_index, domain) {
         SignatureValue::QuadEdge => nth(SystemName::QuadEdgeU0),
         SignatureValue::QuadInside => nth(SystemName::QuadInsideU),
         SignatureValue::TriangleEdge => nth(SystemName::TriangleEdgeU),

@@ -34,8 +34,7 @@ fn pixel_shader(profile: &str) -> Vec<u8> {
     interface.outputs.push(varying(profile, Site::Output, "SV_Depth", 1));
 
     let (name, class, scalar) = ("float2".to_owned(), TypeClass::Vector, Scalar::Float);
-    let (lengths, members, relatives) = Default::default();
-    let ty = Type { name, class, scalar, rows: 1, columns: 2, elements: 0, lengths, stride: 0, members, relatives };
+    let ty = Type { name, class, scalar, rows: 1, columns: 2, ..Type::default() };
     let ty = interface.types.push(ty);
     let default = Some([1.0_f32, 2.0].map(f32::to_le_bytes).concat());
     let scale = Variable { name: "scale".into(), ty, offset: 0, size: 8, is_placed: false, default };

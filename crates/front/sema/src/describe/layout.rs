@@ -224,7 +224,7 @@ impl<'a> Layouts<'a> {
             pointee: None,
         };
         if let Some(ty) = relatives.base {
-            members.push(interface::Member { name: "$super".to_owned(), ty, offset: 0, stated_offset: None });
+            members.push(interface::Member::new("$super", ty, 0));
         }
         let keeps_empty = !self.is_for_bytecode && types.has_numbers(declared.ty);
         let own_fields = (0..).zip(&declared.fields).skip(base.map_or(0, |base| base.fields.len()));
@@ -234,7 +234,10 @@ impl<'a> Layouts<'a> {
             let stated_offset = self.program.stated_offset(Annotated::Field(id, index));
             let (offset, layout) = layout.field(field);
             let ty = self.ty(layout, field.type_alias, interface);
-            members.push(interface::Member { name: self.names[field.name].to_owned(), ty, offset, stated_offset });
+            members.push(interface::Member {
+                stated_offset,
+                ..interface::Member::new(&self.names[field.name], ty, offset)
+            });
         }
         let whole = bare_type(types.qualified_name(id, self.names), TypeClass::Struct);
         interface::Type { columns: types.components(declared.ty), members, relatives, ..whole }
@@ -256,8 +259,7 @@ pub fn interface_type(
 
 /// A type with no numbers in it yet.
 fn bare_type(name: String, class: TypeClass) -> interface::Type {
-    let (scalar, (lengths, members, relatives)) = (interface::Scalar::Void, Default::default());
-    interface::Type { name, class, scalar, rows: 1, columns: 0, elements: 0, lengths, stride: 0, members, relatives }
+    interface::Type { name, class, rows: 1, ..interface::Type::default() }
 }
 
 pub(crate) fn numeric_type(numeric: Numeric, majority: Majority) -> interface::Type {

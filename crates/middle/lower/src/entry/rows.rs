@@ -98,6 +98,7 @@ impl<'a, 'b> Rows<'a, 'b> {
             }
             TypeKind::Numeric(numeric) => self.numbers(declared, numeric, count)?,
             TypeKind::Struct(id) => {
+                let before = self.code.interface.varyings(self.signature).len();
                 for element in 0..count {
                     self.starts_register |= element > 0;
                     for index in 0..types.fields(leaf).len() as u32 {
@@ -107,6 +108,7 @@ impl<'a, 'b> Rows<'a, 'b> {
                         self.visit(if keeps_own { field } else { inherit(field, declared.modifiers) }, false)?;
                     }
                 }
+                self.join_fields(before, count);
             }
             _ => unreachable!("only numbers and structs hold numbers"),
         }
@@ -117,6 +119,15 @@ impl<'a, 'b> Rows<'a, 'b> {
             self.semantic = None;
         }
         Ok(())
+    }
+
+    /// Refers the rows from `first` on, which are those of `count` structs, to the rows of the first struct.
+    fn join_fields(&mut self, first: usize, count: u32) {
+        let added = &mut self.code.interface.varyings_mut(self.signature).raw_mut()[first..];
+        let each = added.len() / count.max(1) as usize;
+        for row in (each..added.len()).filter(|_| each > 0) {
+            added[row].first_of_field = added[row % each].first_of_field.or(Some(VaryingId::new(first + row % each)));
+        }
     }
 
     /// Adds the rows of `count` scalars, vectors or matrices.
@@ -161,6 +172,7 @@ impl<'a, 'b> Rows<'a, 'b> {
             semantic.index = first_index.saturating_add(1);
         }
         let added = &mut self.code.interface.varyings_mut(self.signature).raw_mut()[before.index()..];
+        added.iter_mut().skip(1).for_each(|row| row.first_of_field = Some(before));
         let is_array = declared.ty.numeric().is_none() || vectors > 1;
         if is_array && added.len() as u32 == count * u32::from(vectors) {
             let array = Some(VaryingArray { first: before, rows: added.len() as u32, vectors });

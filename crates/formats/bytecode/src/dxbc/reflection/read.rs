@@ -155,7 +155,7 @@ impl Reader<'_> {
             let [name, ty, offset] = self.record(&mut records, self.words.member)?;
             let (ty, member_height) = self.ty(ty, depth + 1)?;
             height = height.max(member_height + 1);
-            members.push(Member { name: self.data.text(name)?, ty, offset, stated_offset: None });
+            members.push(Member::new(self.data.text(name)?, ty, offset));
         }
         let mut interfaces = self.data.at(interfaces)?;
         self.spend(interface_count as usize)?;

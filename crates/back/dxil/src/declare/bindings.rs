@@ -1,0 +1,102 @@
+//! Gives each range its space and its registers, as DXC does.
+
+use hlslc_base::Location;
+use hlslc_binding::Spaces;
+use hlslc_container::root_signature::RootSignature;
+use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::interface as message;
+use hlslc_interface::{
+    Binding, Bound, Extent, Interface, Placement, Resource, ResourceFlags, ResourceId, ResourceKind, Usage,
+};
+use smallvec::SmallVec;
+
+use crate::description::Range;
+use crate::options::Options;
+
+/// One more than the last register.
+const REGISTERS: u64 = 1 << 32;
+
+/// A range, and what it holds of the interface.
+pub struct Request {
+    pub resource: ResourceId,
+    /// It holds only this one of an array.
+    pub element: Option<u32>,
+    pub range: Range,
+}
+
+fn count(extent: &Extent) -> u64 {
+    extent.count().map_or(REGISTERS, u64::from)
+}
+
+/// The requests of a class are neighbours. Those that name no register take the first that are free, in order.
+pub fn allocate(requests: &mut [Request], placement: &Placement<'_>, options: &Options<'_>) -> Result<(), Diagnostic> {
+    let resources = &placement.interface.resources;
+    for requests in requests.chunk_by_mut(|a, b| a.range.ty.class == b.range.ty.class) {
+        let (class, mut spaces) = (requests[0].range.ty.class, Spaces::default());
+        for resource in resources.iter().filter(|it| options.reserves_unused_registers && it.kind.class() == class) {
+            if let Some(register) = resource.requested_register {
+                spaces.at(resource.space).reserve(register, count(&resource.extent));
+            }
+        }
+        for is_named in [true, false] {
+            for Request { resource, element, range } in requests.iter_mut() {
+                let (resource, count) = (&resources[*resource], count(&range.extent));
+                if resource.requested_register.is_some() != is_named {
+                    continue;
+                }
+                let has_space =
+                    is_named || resource.flags.contains(ResourceFlags::NAMES_SPACE) || resource.is_implicit();
+                range.space = if has_space { resource.space } else { options.binding_space };
+                let space = spaces.at(range.space);
+                let named = resource.requested_register.map(|first| u64::from(first) + u64::from(element.unwrap_or(0)));
+                let first = named.unwrap_or_else(|| space.allocate_from(0, count));
+                space.reserve(first, count);
+                if first + if count == REGISTERS { 1 } else { count } > REGISTERS {
+                    return Err(message::no_free_register(
+                        resource.location,
+                        &resource.name,
+                        class.letter(),
+                        range.space,
+                    ));
+                }
+                range.first = first as u32;
+            }
+        }
+        check_overlap(requests, placement.interface)?;
+    }
+    Ok(())
+}
+
+fn check_overlap(requests: &[Request], interface: &Interface) -> Result<(), Diagnostic> {
+    let mut ordered: SmallVec<[&Request; 16]> = requests.iter().collect();
+    ordered.sort_by_key(|request| (request.range.space, request.range.first));
+    for [earlier, later] in ordered.array_windows() {
+        let (first, second) = (&earlier.range, &later.range);
+        if first.space == second.space && first.last() >= second.first {
+            let at = interface.resources[later.resource].location;
+            return Err(message::ranges_overlap(at, &first.name, &second.name, first.ty.class.letter(), second.first));
+        }
+    }
+    Ok(())
+}
+
+#[cold]
+pub fn check_root_signature(
+    requests: &[Request],
+    interface: &Interface,
+    root_signature: &RootSignature,
+    location: Location,
+) -> Result<(), Diagnostic> {
+    let placed = |Request { resource, range, .. }: &Request| {
+        let mut resource =
+            Resource { space: range.space, extent: range.extent.clone(), ..interface.resources[*resource].clone() };
+        if matches!(resource.kind, ResourceKind::AppendView | ResourceKind::ConsumeView) {
+            resource.kind = ResourceKind::StructuredView;
+        }
+        let usage = Usage { has_counter: range.ty.has_counter, ..Usage::default() };
+        (resource, usage, Binding { register: range.first, range: range.id })
+    };
+    let placed: Vec<_> = requests.iter().map(placed).collect();
+    let bound = placed.iter().map(|(resource, usage, binding)| Bound { resource, usage, binding: *binding });
+    root_signature.cover(interface.profile, bound, location)
+}

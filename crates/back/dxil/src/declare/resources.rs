@@ -1,0 +1,243 @@
+//! Makes a range of each resource that the code uses, in DXC's order.
+
+use std::cmp::Reverse;
+
+use hlslc_base::IdVec;
+use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::{dxbc, interface as message};
+use hlslc_interface::{
+    Extent, Placement, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType,
+};
+use hlslc_ir::{Liveness, Module, Op};
+use hlslc_target::Stage;
+
+use super::bindings::{Request, allocate, check_root_signature};
+use super::layouts::Layouts;
+use crate::description::{Component, Description, HandleType, Kind, Range, StructId, class_number};
+use crate::options::Options;
+
+const LARGEST_CONSTANT_BUFFER: u32 = 1 << 16;
+const MOST_SAMPLES: u32 = u8::MAX as u32;
+
+/// What code needs to make the handle of a resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Handle {
+    pub ty: HandleType,
+    /// `None` for a descriptor heap.
+    pub binding: Option<Bound>,
+}
+
+/// The range that holds a resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bound {
+    pub id: u32,
+    pub space: u32,
+    pub first: u32,
+    pub last: u32,
+    /// The register of element `n` is this and `n`, with wrapping.
+    pub base: u32,
+}
+
+pub struct Handles {
+    types: IdVec<ResourceId, Option<HandleType>>,
+    /// In order, each with the one element that it holds if the array is split.
+    bound: Vec<((ResourceId, Option<u32>), Bound)>,
+}
+
+impl Handles {
+    pub fn get(&self, resource: ResourceId, element: Option<u32>) -> Handle {
+        let find = |key| Some(self.bound[self.bound.binary_search_by_key(&key, |it| it.0).ok()?].1);
+        let binding = find((resource, None)).or_else(|| find((resource, element)));
+        Handle { ty: self.types[resource].expect("the resource is used"), binding }
+    }
+}
+
+pub fn declare(
+    description: &mut Description,
+    module: &Module,
+    liveness: &[Liveness],
+    placement: &Placement<'_>,
+    options: &Options<'_>,
+) -> Result<Handles, Diagnostic> {
+    let resources = &module.interface.resources;
+    let mut used: Vec<_> = resources.enumerate().filter(|&(id, _)| placement.usage[id].is_used()).collect();
+    // A struct is annotated with its offsets in a constant buffer, if it is in one.
+    used.sort_by_key(|(_, resource)| resource.kind.is_structured());
+    let counted = counted(module, &used)?;
+    let (mut layouts, mut requests) =
+        (Layouts::new(placement, options.has_16_bit_types), Vec::with_capacity(used.len()));
+    let mut types = IdVec::filled(resources.len(), None);
+    for (id, resource) in used {
+        let (mut ty, layout) = handle_type(resource, &mut layouts, options.has_16_bit_types);
+        ty.has_counter = counted.iter().any(|it| it.0 == id);
+        check(resource, ty, description.profile.stage)?;
+        types[id] = Some(ty);
+        if resource.heap.is_none() {
+            add_requests(&mut requests, id, placement, ty, layout);
+        }
+    }
+    sort(&mut requests, module, liveness);
+    allocate(&mut requests, placement, options)?;
+    if let Some((root_signature, location)) = options.root_signature {
+        check_root_signature(&requests, &module.interface, root_signature, location)?;
+    }
+    let mut bound = Vec::with_capacity(requests.len());
+    for Request { resource, element, range } in &requests {
+        let base = range.first.wrapping_sub(element.unwrap_or(0));
+        bound.push((
+            (*resource, *element),
+            Bound { id: range.id, space: range.space, first: range.first, last: range.last(), base },
+        ));
+    }
+    bound.sort_unstable_by_key(|it| it.0);
+    (description.ranges, description.structs) = (requests.into_iter().map(|it| it.range).collect(), layouts.structs);
+    Ok(Handles { types, bound })
+}
+
+/// The views whose counters the code changes, each with the one way that it does.
+fn counted(module: &Module, used: &[(ResourceId, &Resource)]) -> Result<Vec<(ResourceId, Op)>, Diagnostic> {
+    let mut counted = Vec::new();
+    if !used.iter().any(|(_, it)| it.kind.is_structured() && it.kind.class() == RegisterClass::View) {
+        return Ok(counted);
+    }
+    for function in module.bodies.iter().map(|body| &body.function) {
+        for value in
+            function.values().filter(|&it| matches!(function[it].op, Op::IncrementCounter | Op::DecrementCounter))
+        {
+            let (id, op) = (function[function.operand(value, 0)].resource(), function[value].op);
+            let resource = &module.interface.resources[id];
+            match counted.iter().find(|it| it.0 == id) {
+                None => counted.push((id, op)),
+                Some(&(_, earlier)) if earlier == op || resource.heap.is_some() => {}
+                Some(_) => return Err(dxbc::counts_both_ways(function.location(value), &resource.name)),
+            }
+        }
+    }
+    Ok(counted)
+}
+
+fn handle_type(resource: &Resource, layouts: &mut Layouts<'_>, is_native: bool) -> (HandleType, Option<StructId>) {
+    let kind = match resource.kind {
+        ResourceKind::ConstantBuffer => Kind::ConstantBuffer,
+        ResourceKind::TextureBuffer => Kind::TextureBuffer,
+        ResourceKind::Sampler => Kind::Sampler,
+        kind if kind.is_raw() => Kind::RawBuffer,
+        kind if kind.is_structured() => Kind::StructuredBuffer,
+        _ => Kind::of_dimension(resource.dimension).unwrap_or(Kind::Texture2D),
+    };
+    let has = |flag| resource.flags.contains(flag);
+    let mut ty = HandleType::new(resource.kind.class(), kind);
+    (ty.is_coherent, ty.is_ordered) =
+        (ty.is_view() && has(ResourceFlags::COHERENT), has(ResourceFlags::RASTERIZER_ORDERED));
+    ty.compares = has(ResourceFlags::COMPARISON);
+    if kind.is_typed() {
+        let is_narrow = has(ResourceFlags::MINIMUM_PRECISION) || is_native && has(ResourceFlags::HALF);
+        ty.component = match (resource.return_type, is_narrow) {
+            _ if wide(resource).is_some() => Component::U32,
+            (ReturnType::Unorm, _) => Component::UnormF32,
+            (ReturnType::Snorm, _) => Component::SnormF32,
+            (ReturnType::Int, true) => Component::I16,
+            (ReturnType::Int, false) => Component::I32,
+            (ReturnType::Uint, true) => Component::U16,
+            (ReturnType::Uint, false) => Component::U32,
+            (_, true) => Component::F16,
+            (_, false) => Component::F32,
+        };
+        ty.components = resource.components >> u8::from(wide(resource).is_some());
+        ty.samples = resource.samples.min(MOST_SAMPLES) as u8;
+    }
+    let Some(buffer) = resource.buffer else { return (ty, None) };
+    if kind == Kind::StructuredBuffer {
+        let (layout, alignment) = layouts.elements(resource, buffer);
+        return (HandleType { size: resource.stride, alignment, ..ty }, Some(layout));
+    }
+    let (layout, size) = layouts.variables(resource, buffer);
+    (HandleType { size, ..ty }, Some(layout))
+}
+
+fn wide(resource: &Resource) -> Option<Component> {
+    match (resource.return_type, resource.flags.contains(ResourceFlags::WIDE)) {
+        (ReturnType::Double, _) => Some(Component::F64),
+        (ReturnType::Int, true) => Some(Component::I64),
+        (_, true) => Some(Component::U64),
+        (_, false) => None,
+    }
+}
+
+fn check(resource: &Resource, ty: HandleType, stage: Stage) -> Result<(), Diagnostic> {
+    let (at, name) = (resource.location, &resource.name);
+    Err(match ty {
+        HandleType { is_ordered: true, .. } if stage != Stage::Pixel => dxbc::ordered_outside_pixels(at, name),
+        HandleType { is_coherent: true, has_counter: true, .. } if resource.heap.is_none() => {
+            message::coherent_counter(at, name)
+        }
+        HandleType { kind: Kind::ConstantBuffer, size, .. } if size > LARGEST_CONSTANT_BUFFER => {
+            message::large_constant_buffer(at, name, size, LARGEST_CONSTANT_BUFFER)
+        }
+        _ => return Ok(()),
+    })
+}
+
+/// To DXC a resource that is a member of a struct or a buffer comes into being where the code names it, and so does each
+/// element of an array there.
+fn is_member(resource: &Resource) -> bool {
+    resource.group.is_some() || resource.flags.contains(ResourceFlags::IN_BUFFER)
+}
+
+fn add_requests(
+    requests: &mut Vec<Request>,
+    id: ResourceId,
+    placement: &Placement<'_>,
+    ty: HandleType,
+    layout: Option<StructId>,
+) {
+    let (resource, usage) = (&placement.interface.resources[id], &placement.usage[id]);
+    let name =
+        if is_member(resource) { resource.name.replace('[', ".").replace(']', "") } else { resource.name.clone() };
+    let (extent, wide) = (resource.extent.clone(), wide(resource));
+    let range = Range { name, id: 0, space: 0, first: 0, extent, ty, wide, layout, has_wide_atomics: false };
+    let (true, Extent::Array(lengths)) = (is_member(resource) && !usage.is_dynamic, &resource.extent) else {
+        return requests.push(Request { resource: id, element: None, range });
+    };
+    for &element in &usage.elements {
+        let (mut name, mut step) = (range.name.clone(), resource.extent.count().unwrap_or(1));
+        for &length in lengths {
+            step = (step / length).max(1);
+            name += &format!(".{}", element / step % length);
+        }
+        requests.push(Request {
+            resource: id,
+            element: Some(element),
+            range: Range { name, extent: Extent::Single, ..range.clone() },
+        });
+    }
+}
+
+/// Puts the requests in order, and numbers those of each class.
+fn sort(requests: &mut [Request], module: &Module, liveness: &[Liveness]) {
+    let resources = &module.interface.resources;
+    let mut uses = Vec::new();
+    if requests.iter().any(|request| is_member(&resources[request.resource])) {
+        for (function, liveness) in module.bodies.iter().map(|body| &body.function).zip(liveness) {
+            let objects = liveness.values().filter(|&value| function[value].op == Op::Object);
+            uses.extend(objects.map(|it| (function[it].resource(), function.constant(function.operand(it, 0)))));
+        }
+    }
+    requests.sort_by_cached_key(|request| {
+        let resource = &resources[request.resource];
+        let is_own = |&(id, element): &(ResourceId, Option<u32>)| {
+            id == request.resource && request.element.is_none_or(|it| Some(it) == element)
+        };
+        let first_use = if is_member(resource) { uses.iter().position(is_own) } else { None };
+        let (turn, forwards, backwards) = match resource.kind {
+            _ if resource.is_implicit() => (0, None, None),
+            ResourceKind::TextureBuffer => (4, Some(resource.ordinal), None),
+            _ if resource.flags.contains(ResourceFlags::IN_BUFFER) => (3, None, Some(Reverse(resource.ordinal))),
+            _ => (1 + u8::from(resource.group.is_some()), Some(resource.ordinal), None),
+        };
+        (class_number(request.range.ty.class), turn, forwards, backwards, first_use)
+    });
+    for class in requests.chunk_by_mut(|a, b| a.range.ty.class == b.range.ty.class) {
+        (0..).zip(class).for_each(|(id, request)| request.range.id = id);
+    }
+}

@@ -1,0 +1,56 @@
+//! What the caller chooses.
+
+use hlslc_base::Location;
+use hlslc_container::root_signature::RootSignature;
+use hlslc_target::vulkan::Denormals;
+
+use crate::description::Validator;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'a> {
+    /// The compiler's name and version.
+    pub creator: &'a str,
+    pub entry_name: &'a str,
+    /// `-validator-version`. It is no less than the minor number of the shader model.
+    pub validator: Validator,
+    /// `-enable-16bit-types`
+    pub has_16_bit_types: bool,
+    /// `-Od`
+    pub is_not_optimised: bool,
+    /// `-all-resources-bound`
+    pub all_resources_bound: bool,
+    /// `-denorm`, if it is given.
+    pub denormals: Option<Denormals>,
+    /// `-pack-optimized`: signatures take the fewest rows, and so one stage must declare just what the next does.
+    pub packs_tightly: bool,
+    /// `-auto-binding-space`: that of a resource which names neither a register nor a space.
+    pub binding_space: u32,
+    /// `-flegacy-resource-reservation`: a resource that is not used keeps others off the registers that it names.
+    pub reserves_unused_registers: bool,
+    /// With where the source gives it. The shader must fit it.
+    pub root_signature: Option<(&'a RootSignature, Location)>,
+    /// `-Qkeep_reflect_in_dxil`: the code's own module has names and layouts, as the `STAT` part does.
+    pub keeps_reflection_in_code: bool,
+    /// `-Qstrip_reflect`: there is no `STAT` part.
+    pub strips_reflection: bool,
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Self {
+            creator: "hlslc",
+            entry_name: "main",
+            validator: Validator::LATEST,
+            has_16_bit_types: false,
+            is_not_optimised: false,
+            all_resources_bound: false,
+            denormals: None,
+            packs_tightly: false,
+            binding_space: 0,
+            reserves_unused_registers: false,
+            root_signature: None,
+            keeps_reflection_in_code: false,
+            strips_reflection: false,
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! The container of a DXIL shader, and its parts. The validator makes most of them again from the module, and refuses a
+//! shader whose own differ by a byte.
+
+pub(crate) mod pipeline;
+mod program;
+mod read;
+pub mod signature;
+
+use hlslc_bitcode::Module;
+use hlslc_container::{ContainerWriter, Tag, md5};
+use hlslc_interface::Signature;
+use hlslc_target::vulkan::Denormals;
+
+pub use self::read::Program;
+use crate::declare::{Declared, survey};
+use crate::description::Validator;
+pub use crate::metadata::Entries;
+use crate::metadata::{Detail, Writer};
+use crate::options::Options;
+
+/// Gives the container of a module that has all its code, and none of its named metadata yet.
+pub fn finish(module: Module, declared: Declared, entries: Entries, options: &Options<'_>) -> Vec<u8> {
+    let mut description = declared.description;
+    survey(&module, &mut description);
+    let denormals = options.denormals.map(|mode| match mode {
+        Denormals::Preserve => "preserve",
+        Denormals::FlushToZero => "ftz",
+        _ => "any",
+    });
+    let is_split = description.validator >= Validator::SPLIT_REFLECTION;
+    let mut writer = Writer::new(module, &description, entries, denormals);
+    writer.write(if is_split && !options.keeps_reflection_in_code { Detail::Bare } else { Detail::Annotated });
+    let mut bitcode = Vec::new();
+    hlslc_bitcode::write(writer.module(), &mut bitcode);
+    let code_size = bitcode.len();
+    if !options.strips_reflection {
+        writer.write(Detail::Reflection);
+        keep_only_entries(writer.module(), entries);
+        hlslc_bitcode::write(writer.module(), &mut bitcode);
+    }
+    let (code, reflection) = bitcode.split_at(code_size);
+
+    let signatures = &Signature::ALL[..2 + usize::from(!description.signature(Signature::PatchConstant).is_empty())];
+    let optional = [options.root_signature.is_some(), !reflection.is_empty(), is_split];
+    let mut container =
+        ContainerWriter::new(3 + signatures.len() + optional.iter().filter(|&&it| it).count(), bitcode.len() + 1024);
+    container.chunk(Tag::FEATURES, |out| _ = out.bytes(&description.flags.features().to_le_bytes()));
+    for &signature in signatures {
+        container.chunk(signature::tag(signature), |out| signature::write(out, &description, signature));
+    }
+    container.chunk(Tag::PIPELINE_STATE, |out| pipeline::write(out, &description));
+    if let Some((root_signature, _)) = options.root_signature {
+        container.chunk(Tag::ROOT_SIGNATURE, |out| _ = out.bytes(&root_signature.to_chunk()));
+    }
+    if !reflection.is_empty() {
+        container.chunk(Tag::STATISTICS, |out| program::write(out, description.profile, reflection));
+    }
+    if is_split {
+        let [a, b, c, d] = md5(code);
+        // The first word says that the hash is not of the source.
+        container.chunk(Tag::HASH, |out| _ = out.words(&[0, a, b, c, d]));
+    }
+    container.chunk(Tag::DXIL, |out| program::write(out, description.profile, code));
+    container.finish()
+}
+
+/// Reflection needs no code, and none of the functions that the code calls.
+fn keep_only_entries(module: &mut Module, entries: Entries) {
+    module.drop_bodies();
+    module
+        .functions
+        .raw_mut()
+        .truncate(entries.patch_constants.map_or(entries.main, |it| it.max(entries.main)).index() + 1);
+}
