@@ -441,7 +441,7 @@ fn model_4_reads_no_double_from_an_array() {
     check(
         "ps_4_0",
         "double a[2]; float main() : SV_Target { return (float)a[0]; }",
-        expect!["a(1,55): error X3684: ps_4_0 does not support double-precision floating-point"],
+        expect!["a(1,55): error X3651: ps_4_0 does not support doubles"],
     );
 }
 

@@ -1,6 +1,6 @@
 //! Which of fxc's refusals and warnings hold under `relaxed`, and which for SPIR-V.
 
-use hlslc::{Options, Source, Target};
+use hlslc::{Dialect, Options, Source, Target};
 
 fn options(profile: &str) -> Options {
     Options::new(profile.parse().unwrap())
@@ -130,5 +130,141 @@ fn these_refusals_have_the_numbers_of_fxc() {
     ] {
         let said = whole(&options(profile), &text);
         assert!(said.lines().next().unwrap().contains(number), "{text}: {said}");
+    }
+}
+
+/// Checks that a source draws an error of this number, and none once `relaxed` is set.
+#[track_caller]
+fn check_strict(profile: &str, number: u16, text: &str) {
+    let strict = whole(&options(profile), text);
+    let first = strict.lines().find(|line| line.contains("error X")).unwrap_or_default();
+    assert!(
+        first.contains(&format!("error X{number}")) && first.ends_with("(--relaxed allows it)"),
+        "{text}: {strict}"
+    );
+    let lenient = whole(&relaxed(profile), text);
+    assert!(!lenient.contains("error X"), "{text}: {lenient}");
+}
+
+fn pixel(declarations: &str, statements: &str) -> String {
+    format!("float4 u; int n;\n{declarations}\nfloat4 main() : SV_Target {{ {statements} }}")
+}
+
+#[test]
+fn the_preprocessor_of_fxc_is_narrower_than_that_of_c() {
+    for (number, lines) in [
+        (1005, "#define NOTE \"open"),
+        (1005, "#if 0\n 3\" wide\n#endif"),
+        (1500, "#define AT 9\n#line AT"),
+        (1500, "#if 1\n#elif \n#endif"),
+        (1516, "#define TWICE(x) x * 2\n#define APPLY(f) f(1)\n#define TWO APPLY(TWICE)\nstatic int k = TWO;"),
+        (3000, "#define OPEN(x) x ##\nstatic int k = OPEN(1);"),
+        (3000, "#define OPEN(x) ## x\nstatic int k = OPEN(1);"),
+    ] {
+        check_strict("ps_5_0", number, &pixel(lines, "return u;"));
+    }
+}
+
+#[test]
+fn fxc_takes_these_neighbours_of_what_it_refuses() {
+    for (declarations, statements) in [
+        ("#define QUOTE '\"'\n#if 0\n#error 3\" wide\n'\"' // \"\n#endif", "return u;"),
+        ("#define TWICE(x) x * 2\n#define APPLY(f) f(1)\n#define ALIAS APPLY", "return APPLY(TWICE) + ALIAS(TWICE);"),
+        ("#define SPREAD(x) x.xxxx\n#define UNUSED(x) x ##", "return SPREAD(1) + (2).xxxx + 3u.xxxx + 0x4.xxxx;"),
+        (
+            "sampler s = sampler_state { MinFilter = linear; };",
+            "float sample = 1; unsigned int k = 2; return sample + k;",
+        ),
+        ("float f(int x) { return 1; } float f(float x) { return 2; }", "return f(1 << n);"),
+        ("float f(int x) { return 1; } float f(uint x) { return 2; }", "return f(1u << n) + f(3000000000);"),
+        ("float f(row_major float2x2 x) { return 1; } float f(column_major float2x2 x) { return 2; }", "return u;"),
+        ("TextureCubeArray t;", "float w, h, count; t.GetDimensions(w, h, count); return w;"),
+    ] {
+        assert_eq!(whole(&options("ps_5_0"), &pixel(declarations, statements)), "", "{declarations}");
+    }
+}
+
+#[test]
+fn the_words_and_numbers_of_fxc_are_narrower_too() {
+    for statements in [
+        "return 0X1F;",
+        "return 1.xxxx;",
+        "return 12.rrrr;",
+        "unsigned k = 1; return k;",
+        "float linear = 1; return linear;",
+        "float Pass = 1; return Pass;",
+        "float decl = 1; return decl;",
+    ] {
+        check_strict("ps_5_0", 3000, &pixel("", statements));
+    }
+}
+
+#[test]
+fn calls_that_fxc_cannot_make_need_relaxed() {
+    let base = "struct B { float a; float f() { return 1; } }; struct D : B { float f(float x) { return x; } };";
+    let counter = "interface I { float f(); }; class C : I { float v; float f() { return ++v; } }; C c;";
+    for (number, declarations, statements) in [
+        (3013, base, "D d = { 1 }; return d.f();"),
+        (3013, "", "return msad4((uint1)n, n, n);"),
+        (3067, "float f(int x) { return 1; } float f(uint x) { return 2; }", "return f(1 << n);"),
+        (3535, "", "return NonUniformResourceIndex(n);"),
+        (3547, counter, "I i = c; return i.f();"),
+        (4598, "TextureCubeArray t;", "float w, h, count; t.GetDimensions(w, h, count); return count;"),
+    ] {
+        check_strict("ps_5_0", number, &pixel(declarations, statements));
+    }
+    check_strict("ps_2_0", 3535, &pixel("", "int k = 5; return k & 3;"));
+    assert_eq!(whole(&options("ps_2_0"), &pixel("", "const int k = 5; return k & 3;")), "");
+    check_strict("fx_5_0", 3000, "Texture2D t; technique11 T { pass { GenerateMips(t); } }");
+}
+
+#[test]
+fn signatures_that_fxc_refuses_need_relaxed() {
+    check_strict("ps_5_0", 3501, "static float4 main() : SV_Target { return 1; }");
+    for input in ["noperspective uint x : A", "sample uint x : A", "uint x : A_centroid", "int x : SV_IsFrontFace"] {
+        check_strict("ps_5_0", 4576, &format!("float4 main({input}) : SV_Target {{ return x; }}"));
+    }
+    assert_eq!(whole(&options("ps_5_0"), "float4 main(centroid uint x : SV_Coverage) : SV_Target { return x; }"), "");
+    let mut legacy = options("ps_4_0");
+    legacy.dialect = Dialect::BackwardsCompatible;
+    assert!(whole(&legacy, "float4 main(float2 at : VPOS) : COLOR { return at.x; }").contains("error X4576"));
+}
+
+#[test]
+fn rare_faults_and_warnings_have_the_numbers_of_fxc() {
+    let (gather, compare) = ("Texture2D t; SamplerState s;", "Texture2DArray t; SamplerComparisonState s;");
+    let majorities = "float f(row_major float2x2 x) { return 1; } float f(float2x2 x) { return 2; }";
+    for (profile, expected, declarations, statements) in [
+        ("ps_5_0", "error X1002", "", "return 0x10000000000000000;"),
+        ("ps_5_0", "error X1003", "", "return 02000000000000000000000;"),
+        ("ps_5_0", "error X1004", "", "return 18446744073709551616u;"),
+        ("ps_5_0", "error X1518", "#define EMPTY\n#if EMPTY\n#endif", "return u;"),
+        ("ps_5_0", "error X3005", "namespace N { static float x; }", "return N.x;"),
+        ("ps_5_0", "error X3011", "float k = 1 + k;", "return u;"),
+        ("ps_5_0", "error X3011", "float f(float a, float b = a) { return b; }", "return u;"),
+        ("ps_5_0", "error X3017", "", "return float4(\"text\");"),
+        ("ps_5_0", "error X3017", "", "return u ? u.xy : 1;"),
+        ("ps_5_0", "error X3020", "", "return (u.xy ? u : 1).x;"),
+        ("ps_5_0", "error X3025", "", "float a = 1; +a = 2; return a;"),
+        ("ps_5_0", "error X3067", majorities, "return f((float2x2)u);"),
+        ("ps_4_1", "error X3535", gather, "return t.GatherBlue(s, u.xy);"),
+        ("ps_4_0", "error X3535", "", "return AddUint64((uint4)u, (uint4)u);"),
+        ("ps_5_0", "error X3549", "", "float a = 1; InterlockedAdd(a, 1); return a;"),
+        ("ps_5_1", "error X3591", "cbuffer C : register(t1) { float c; };", "return c;"),
+        ("ps_5_1", "error X3591", "Texture2D t : register(space1);", "return u;"),
+        ("ps_4_0", "error X3672", "", "return EvaluateAttributeCentroid(u);"),
+        ("ps_5_0", "error X3681", "RWBuffer<float> b : register(u1);", "InterlockedAdd(b[0], 1); return u;"),
+        ("ps_4_0", "error X3684", "", "uint a, b; asuint((double)u.x, a, b); return a;"),
+        ("ps_4_0_level_9_1", "error X3684", "", "return (float)(double)u.x;"),
+        ("ps_4_0", "error X4532", compare, "return t.SampleCmpLevelZero(s, u.xyz, 1);"),
+        ("ps_5_0", "warning X3203", "", "return (uint)n < 3000000000;"),
+        ("ps_5_0", "warning X3564", "#pragma ruledisable 0x1", "return u;"),
+    ] {
+        let found = whole(&options(profile), &pixel(declarations, statements));
+        assert!(found.lines().next().is_some_and(|first| first.contains(expected)), "{statements}: {found}");
+    }
+    for (expected, input) in [("X4502", "float x : SV_CullDistance2"), ("X4555", "float x : SV_SampleIndex")] {
+        let found = whole(&options("vs_5_0"), &format!("float4 main({input}) : SV_Position {{ return x; }}"));
+        assert!(found.contains(expected), "{found}");
     }
 }

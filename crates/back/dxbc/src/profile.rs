@@ -34,7 +34,11 @@ pub fn check(placement: &Placement<'_>, bodies: &[Body], liveness: &[Liveness]) 
         model_4_0_interface(placement)?;
     }
     let has_structured_views = interface.resources.iter().any(|it| it.kind == ResourceKind::StructuredView);
+    let has_early_arrays = model == Model::V4_0 && interface.resources.iter().any(is_texture_array);
     for (Body { function, .. }, liveness) in bodies.iter().zip(liveness) {
+        if has_early_arrays {
+            comparisons(interface, function, liveness)?;
+        }
         if model < Model::V5_0 {
             model_4_code(interface, function, liveness)?;
         } else if has_structured_views {
@@ -113,6 +117,22 @@ fn model_4_0_interface(placement: &Placement<'_>) -> Checked {
         return Err(message::no_sample_interpolation(row.location, profile));
     }
     Ok(())
+}
+
+fn is_texture_array(resource: &Resource) -> bool {
+    matches!(resource.dimension, Dimension::Texture1DArray | Dimension::Texture2DArray)
+}
+
+/// Shader model 4.0 makes none in a texture array.
+fn comparisons(interface: &Interface, function: &Function, liveness: &Liveness) -> Checked {
+    let in_array = |&value: &Value| {
+        let texture = &function[function.operand(value, 0)];
+        texture.op == Op::Object && is_texture_array(&interface.resources[texture.resource()])
+    };
+    match live_values(function, liveness, &[Op::SampleCompare, Op::SampleCompareLevelZero]).find(in_array) {
+        Some(value) => Err(message::no_array_comparison(function.location(value), interface.profile)),
+        None => Ok(()),
+    }
 }
 
 fn model_4_code(interface: &Interface, function: &Function, liveness: &Liveness) -> Checked {

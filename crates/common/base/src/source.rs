@@ -116,7 +116,7 @@ impl SourceMap {
         }
         let range = self.add_text(contents)?;
         if memchr::memchr(b'\n', contents).is_none() {
-            self.text[range.clone()].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+            feed_lines(&mut self.text[range.clone()]);
         }
         let (line_starts, renumberings) = (OnceCell::new(), Vec::new());
         self.files.push(File { name, range: range.clone(), included_at, line_starts, renumberings });
@@ -260,6 +260,17 @@ impl SourceMap {
         });
         let line = starts.partition_point(|&start| start <= location.0);
         (line as u32, starts[line - 1])
+    }
+}
+
+/// Makes a line feed of each carriage return that has none after it.
+pub fn feed_lines(text: &mut [u8]) {
+    let mut start = 0;
+    while let Some(found) = memchr::memchr(b'\r', &text[start..]) {
+        start += found + 1;
+        if text.get(start) != Some(&b'\n') {
+            text[start - 1] = b'\n';
+        }
     }
 }
 

@@ -220,6 +220,21 @@ fn invalid(row: &Varying, profile: Profile, site: Site) -> Diagnostic {
     if bit(profile.stage, site) == GS_IN {
         return message::outside_primitive(row.location, &row.semantic);
     }
+    // fxc looks at the type of some before it looks at where they stand.
+    let is_early = |it: &&Semantic| {
+        row.semantic.eq_ignore_ascii_case(it.name)
+            && match it.value {
+                SystemValue::VertexId | SystemValue::SampleIndex => row.component_type == ComponentType::Float,
+                SystemValue::Coverage | SystemValue::InnerCoverage => row.components > 1,
+                value => value == SystemValue::GsInstanceId,
+            }
+    };
+    if !profile.is_model_6()
+        && bit(profile.stage, site) & (PS_OUT | GS_VERTEX) == 0
+        && let Some(Err(error)) = SEMANTICS.iter().find(is_early).map(|semantic| check_type(row, semantic))
+    {
+        return error;
+    }
     let direction = if matches!(site, Site::Output | Site::PatchOutput) { "output" } else { "input" };
     let index = if row.semantic_index == 0 { String::new() } else { row.semantic_index.to_string() };
     message::invalid_semantic(row.location, profile, direction, &row.semantic, index)

@@ -143,6 +143,8 @@ pub struct Language {
     pub checks_buffer_registers: bool,
     /// A texture cannot name the register of a sampler, nor a sampler that of a texture.
     pub checks_object_registers: bool,
+    /// A register without the right letter has an error number of its own.
+    pub has_register_classes: bool,
     /// `register(ps, t0)` applies only to the profiles that it names. Otherwise the first register counts.
     pub registers_heed_profiles: bool,
     /// `register(t1[2])` is `t3`. DXC ignores the brackets.
@@ -234,6 +236,7 @@ impl Language {
             binds_members_first: vulkan,
             checks_buffer_registers: !is_direct3d9 && !is_effect,
             checks_object_registers: from_5_1,
+            has_register_classes: from_5_1 && !is_dxc,
             registers_heed_profiles: !from_5_1,
             adds_register_offsets: !is_dxc,
             has_constant_registers: is_direct3d9,

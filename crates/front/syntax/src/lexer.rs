@@ -25,6 +25,8 @@ pub struct Lexer {
     flags: Flags,
     /// For C, `a::b` is three tokens, and spaces may follow the backslash that joins lines.
     is_c: bool,
+    /// The last string that was skipped and that its line does not close.
+    pub open_string: Location,
 }
 
 /// Whether a line break ends the input, as it does in a directive.
@@ -36,7 +38,8 @@ enum Extent {
 
 impl Lexer {
     pub fn new(range: Range<usize>, rules: MacroRules) -> Self {
-        Self { position: range.start, end: range.end, flags: Flags::STARTS_LINE, is_c: rules.is_c() }
+        let (position, end, is_c) = (range.start, range.end, rules.is_c());
+        Self { position, end, flags: Flags::STARTS_LINE, is_c, open_string: Location::NONE }
     }
 
     pub fn location(&self) -> Location {
@@ -143,7 +146,7 @@ impl Lexer {
             match text[at] {
                 b'\n' if !self.joins_lines(text, at) => break at,
                 b'\n' => at += 1,
-                _ => at = comment_or_string_end(text, at),
+                _ => at = self.comment_or_string_end(text, at),
             }
         };
         start..self.position
@@ -166,13 +169,34 @@ impl Lexer {
                 return Some(Location(at as u32));
             }
             let is_comment = text[at..].starts_with(b"/*");
-            at = comment_or_string_end(text, at);
+            at = self.comment_or_string_end(text, at);
             if is_comment && is_first {
                 leading_comment_end = at;
             }
         }
         self.position = text.len();
         None
+    }
+
+    /// The end of the comment or string that starts here, or else the next byte.
+    fn comment_or_string_end(&mut self, text: &[u8], start: usize) -> usize {
+        match text[start..] {
+            [b'/', b'/', ..] => line_comment_end(text, start),
+            [b'/', b'*', ..] => block_comment_end(text, start).unwrap_or(text.len()),
+            [b'"', ..] => {
+                let (kind, end) = string(text, start);
+                if kind == TokenKind::Invalid {
+                    self.open_string = Location(start as u32);
+                }
+                end
+            }
+            _ => start + 1,
+        }
+    }
+
+    /// Whether only spaces are left of this line.
+    pub fn is_at_line_end(&self, text: &[u8]) -> bool {
+        self.rest(text).iter().find(|byte| !b" \t\r".contains(byte)).is_none_or(|&byte| byte == b'\n')
     }
 }
 
@@ -337,17 +361,6 @@ fn hex_float_end(text: &[u8], start: usize) -> Option<usize> {
     }
 }
 
-/// Makes a line feed of each carriage return that has none after it.
-pub fn feed_lines(text: &mut [u8]) {
-    let mut start = 0;
-    while let Some(found) = memchr(b'\r', &text[start..]) {
-        start += found + 1;
-        if text.get(start) != Some(&b'\n') {
-            text[start - 1] = b'\n';
-        }
-    }
-}
-
 /// Moves each backslash and line break that may split a token to the end of that token.
 pub fn join_split_tokens(text: &mut [u8]) {
     let is_of_word: fn(&u8) -> bool = |byte| byte.is_ascii_alphanumeric() || b"_$".contains(byte);
@@ -434,16 +447,6 @@ fn block_comment_end(text: &[u8], start: usize) -> Option<usize> {
     let first = start + 3;
     let mut slashes = memchr::memchr_iter(b'/', text.get(first..)?).map(|offset| first + offset);
     slashes.find(|&slash| text[slash - 1] == b'*').map(|slash| slash + 1)
-}
-
-/// The end of the comment or string that starts here, or else the next byte.
-fn comment_or_string_end(text: &[u8], start: usize) -> usize {
-    match text[start..] {
-        [b'/', b'/', ..] => line_comment_end(text, start),
-        [b'/', b'*', ..] => block_comment_end(text, start).unwrap_or(text.len()),
-        [b'"', ..] => string(text, start).1,
-        _ => start + 1,
-    }
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! The values of number, character and string tokens.
 
+use std::num::IntErrorKind;
+
 use crate::ast::{ExpressionKind, ScalarType};
 use crate::token::{Token, TokenKind};
 use hlslc_target::{Language, Literals};
@@ -55,13 +57,18 @@ pub struct CInteger {
     longs: usize,
 }
 
-pub fn c_integer(text: &[u8]) -> Option<CInteger> {
-    let (radix, text) = match text {
+#[inline]
+fn split_radix(text: &[u8]) -> (u32, &[u8]) {
+    match text {
         [b'0', b'x' | b'X', rest @ ..] => (16, rest),
         [b'0', b'b' | b'B', rest @ ..] => (2, rest),
         [b'0', ..] => (8, text),
         _ => (10, text),
-    };
+    }
+}
+
+pub fn c_integer(text: &[u8]) -> Option<CInteger> {
+    let (radix, text) = split_radix(text);
     let (value, suffix) = digits(text, radix);
     let (is_unsigned, longs) = match suffix {
         [b'u' | b'U', rest @ ..] | [rest @ .., b'u' | b'U'] => (true, rest),
@@ -88,6 +95,16 @@ fn digits(text: &[u8], radix: u32) -> (u64, &[u8]) {
         (value, rest) = (value.wrapping_mul(radix.into()).wrapping_add(digit.into()), after);
     }
     (value, rest)
+}
+
+/// The radix of an integer that 64 bits cannot hold.
+#[cold]
+pub fn overflow(text: &[u8]) -> Option<u32> {
+    let (radix, text) = split_radix(text);
+    let (written, suffix) = text.split_at(text.len() - digits(text, radix).1.len());
+    let error = u64::from_str_radix(str::from_utf8(written).ok()?, radix).err()?;
+    let is_integer = suffix.iter().all(|byte| b"uUlL".contains(byte));
+    if is_integer && *error.kind() == IntErrorKind::PosOverflow { Some(radix) } else { None }
 }
 
 fn integer(text: &[u8], radix: u32) -> Option<ExpressionKind> {

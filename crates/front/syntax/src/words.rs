@@ -174,9 +174,17 @@ const OTHERS: &[(&str, Word)] = &[
     ("precise", Word::SoftModifier(Modifiers::PRECISE)),
     ("sample", Word::SoftModifier(Modifiers::SAMPLE)),
     ("single", Word::SoftModifier(Modifiers::SINGLE)),
+    ("decl", Word::Name),
+    ("Decl", Word::Name),
+    ("DECL", Word::Name),
+    ("Pass", Word::Name),
+    ("PASS", Word::Name),
     ("InputPatch", Word::Type(BuiltinType::Patch(ArrayRole::InputPatch))),
     ("OutputPatch", Word::Type(BuiltinType::Patch(ArrayRole::OutputPatch))),
 ];
+
+/// The words above that fxc takes for keywords, in each letter case that is there, though they are clear as names.
+pub const KEYWORDS_OF_FXC: [&str; 5] = ["centroid", "decl", "linear", "noperspective", "pass"];
 
 impl Modifiers {
     /// The keyword of the first of these.

@@ -95,6 +95,8 @@ fn call(cx: &mut Context<'_>, written: &tree::State, owner: Owner) -> Result<Vec
     };
     if name != spelling {
         cx.compiler.diagnostics().push(message::misspelt_call(written.location, name, spelling));
+    } else if name == "GenerateMips" {
+        cx.compiler.diagnostics().push(message::unknown_to_fxc(written.location, name));
     }
     let first = find(cx, first, written, owner)?;
     // There may be several render targets.

@@ -16,6 +16,7 @@ table! {
     Error 4568 no_sample_interpolation(profile) "{profile} cannot interpolate at each sample";
     Error 4539 no_cube_arrays(name, profile) "'{name}': {profile} has no arrays of cubes";
     Error 4532 no_buffer_size(profile) "{profile} cannot measure a buffer";
+    Error 4532 no_array_comparison(profile) "{profile} cannot compare with the texels of a texture array";
     Error 4532 no_status(profile) "{profile} has no status of a load";
     Error 4595 counts_both_ways(name) "'{name}': a shader may increment a counter or decrement it, but not both";
     Error 3668 not_the_group_index(profile) "on {profile}, a store to groupshared memory must be indexed by SV_GroupIndex alone";

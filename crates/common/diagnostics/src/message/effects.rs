@@ -22,4 +22,5 @@ table! {
     Error 3536 preshader_too_large() "the state's preshader is too large";
     Error 3000 unknown_call(name) "unrecognized function '{name}' in a pass";
     Strict 3000 misspelt_call(name, right) "unrecognized function '{name}': it must be spelt '{right}'";
+    Strict 3000 unknown_to_fxc(name) "unrecognized function '{name}': fxc lacks it";
 }

@@ -50,9 +50,11 @@ table! {
     Strict 3528 gradient_in_kept_branch() "can't force branch with gradients on non-inputs";
     Strict 3531 store_in_kept_loop() "can't unroll loops marked with loop attribute: array reference cannot be used as an l-value; not natively addressable";
     Error 3535 no_bitwise_operations(profile) "bitwise operations are not supported on {profile}";
+    Strict 3535 bitwise_on_variables(profile) "on {profile}, bitwise operations take only literals and 'const' variables";
     Error 3544 no_class_linkage(profile) "{profile} has no interface calls: they need 5.0";
     Error 3545 no_class(name) "no class implements '{name}'";
     Error 3547 method_writes_uniform() "a method cannot write to a uniform: copy that to a local first";
+    Strict 3547 interface_writes_uniform(name) "'{name}': a method cannot write to a uniform: copy that to a local first";
     Strict 3548 negative_uint(profile) "in {profile} uints can only be used with known-positive values, use int if possible";
     Error 3549 bad_atomic_target() "interlocked targets must be groupshared or UAV elements";
     Warning 3550 index_unrolls() "an index must be a literal expression, forcing loop to unroll";
@@ -62,6 +64,7 @@ table! {
     Warning 3578 incomplete_output(name) ["parameter-usage"] "Output value '{name}' is not completely initialized";
     Error 3582 sample_not_literal() "before 4.1 a sample's index must be a literal";
     Warning 3582 offset_unrolls() "texture access must have literal offset and multisample index, forcing loop to unroll";
+    Error 3651 no_double_arithmetic(profile) "{profile} does not support doubles";
     Error 3658 too_many_control_points() "a patch has at most 32 control points";
     Error 3658 patch_repeated() "the function already takes such a patch";
     Error 3658 input_patches_differ() "the input patch differs from that of the control point function";
@@ -71,7 +74,7 @@ table! {
     Error 3674 evaluates_changed_input() "only an unchanged input of the shader can be evaluated";
     Error 3678 view_in_class() "a class that is linked at run time cannot hold a UAV";
     Strict 3684 no_doubles(profile) "{profile} does not support double-precision floating-point";
-    Error 3684 no_double_arithmetic(profile) "{profile} does not support double-precision floating-point";
+    Error 3684 no_doubles_at_level9(profile) "{profile} does not support double-precision floating-point";
     Error 3684 double_remainder() "modulo cannot be used with doubles, cast to float first";
     Error 3687 double_varying(name) "'{name}': inputs and outputs cannot be doubles";
     Strict 3705 cannot_flatten() "can't flatten if statements that contain side effects";
@@ -98,11 +101,12 @@ table! {
     Strict 4555 float_identifier(semantic) "invalid type for '{semantic}': it must be an integer";
     Strict 4576 signed_identifier(semantic) "invalid type for '{semantic}': it must be a uint";
     Strict 4576 narrow_position(semantic) "invalid type for '{semantic}': it must have four components";
-    Strict 4576 centroid_integer(name) "'{name}': an integer cannot be 'centroid'";
+    Strict 4576 sampled_integer(name) "'{name}': an integer input cannot be 'centroid', 'sample' or 'noperspective'";
     Error 4580 system_value_not_written(semantic) "'{semantic}' must be written on every path of the shader";
     Error 4582 integer_sample() "cannot sample from non-floating point texture formats";
     Error 4584 too_many_interface_slots(most) "the shader has more than {most} interface slots";
     Error 4586 too_much_shared_memory(most, profile) "the groupshared memory is over the {most} bytes that {profile} has";
+    Strict 4598 float_cube_count() "GetDimensions gives the number of cubes in an array only with outputs of type 'uint'";
     Error 4502 input_repeated(semantic, index) "input semantic '{semantic}{index}' is used more than once";
     Error 4502 interpolated_integer(name) "'{name}': an integer input of a pixel shader can only be nointerpolation";
 }

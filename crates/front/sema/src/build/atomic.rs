@@ -21,10 +21,12 @@ pub fn interlocked(
         it.shape == Shape::Scalar
             && matches!(it.scalar, ScalarType::Int | ScalarType::Uint | ScalarType::Int64 | ScalarType::Uint64)
     });
+    let takes_type = is_integer || (ty, atomic) == (TypeId::FLOAT, Atomic::Exchange);
+    let as_dxc = build.options.language.has_64_bit_integers;
+    // fxc looks at the type of a scalar last.
+    let is_fxc_scalar = || !as_dxc && ty.numeric().is_some_and(|it| it.shape == Shape::Scalar);
     let is_supported = match row.form {
-        Form::Interlocked(least, most) => {
-            (least..=most).contains(&values.len()) && (is_integer || (ty, atomic) == (TypeId::FLOAT, Atomic::Exchange))
-        }
+        Form::Interlocked(least, most) => (least..=most).contains(&values.len()) && (takes_type || is_fxc_scalar()),
         form => matches!(form, Form::FloatInterlocked(count) if count == values.len()) && ty == TypeId::FLOAT,
     };
     if !is_supported {
@@ -37,8 +39,12 @@ pub fn interlocked(
         Err(_) => false,
     };
     build.forbid(!is_shared, build.location(values[0]), message::invalid_atomic_target)?;
-    let (inputs, as_dxc) =
-        (if atomic == Atomic::CompareExchange { 3 } else { 2 }, build.options.language.has_64_bit_integers);
+    if !takes_type && !as_dxc {
+        let text = &build.names[name.symbol];
+        let lack = row.need.unmet(build.options, text, name.location);
+        return build.fail(lack.unwrap_or_else(|| message::atomic_type(name.location, text)));
+    }
+    let inputs = if atomic == Atomic::CompareExchange { 3 } else { 2 };
     let mut arguments = SmallVec::<[Argument; 4]>::new();
     arguments.push(conversion::argument(build, values[0], ty, Direction::InOut)?);
     for &value in &values[1..inputs] {

@@ -113,6 +113,11 @@ impl<'a> Builder<'a> {
         self.ty(value).numeric().is_some_and(|it| it.scalar.is_literal()) || self.untyped.binary_search(&value).is_ok()
     }
 
+    /// Whether any value so far is untyped, though it is no literal.
+    pub fn has_untyped(&self) -> bool {
+        !self.untyped.is_empty()
+    }
+
     /// Passes on a value that has just been made, and notes whether it [is untyped](Self::is_untyped).
     #[inline]
     pub fn untyped_if(&mut self, is_untyped: bool, value: ExpressionId) -> ExpressionId {

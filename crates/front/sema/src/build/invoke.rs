@@ -177,6 +177,18 @@ fn check_exact_arguments(build: &mut Builder, instance: &Instance, call: Call) -
         {
             return call.no_match(build, "intrinsic function");
         }
+        Intrinsic::Msad4 => {
+            for (&value, &wanted) in call.values.iter().zip(&instance.inputs) {
+                let fits = match build.numeric(value)?.shape {
+                    Shape::Scalar => true,
+                    shape => !shape.is_matrix() && shape != Shape::Vector(1) && wanted != TypeId::UINT,
+                };
+                if !fits {
+                    call.inexact(build, value, wanted);
+                }
+            }
+            false
+        }
         Intrinsic::Fma => !scalars().any(|scalar| scalar == ScalarType::Double),
         Intrinsic::Bitcast => scalars().any(ScalarType::is_minimum_precision),
         Intrinsic::JoinDouble => scalars().any(|scalar| scalar == ScalarType::Float),

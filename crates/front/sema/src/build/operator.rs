@@ -29,7 +29,7 @@ pub fn unary(build: &mut Builder, written: Written, operand: ExpressionId, at: L
         build.report.object(message::negated_unsigned(at));
     }
     let (operator, scalar) = match written {
-        Written::Plus => return Ok(conversion::convert(build, operand, TypeId::of(arithmetic(scalar), shape))),
+        Written::Plus => return Ok(plus(build, operand, TypeId::of(arithmetic(scalar), shape), at)),
         Written::Negate => (UnaryOperator::Negate, arithmetic(scalar)),
         Written::LogicalNot => (UnaryOperator::Not, ScalarType::Bool),
         Written::BitNot => {
@@ -55,6 +55,16 @@ pub fn unary(build: &mut Builder, written: Written, operand: ExpressionId, at: L
     let operand = conversion::concrete(build, operand);
     let result = build.node(ExpressionKind::Unary { operator, operand }, build.ty(operand), at);
     Ok(build.untyped_if(is_untyped && operator != UnaryOperator::Not, result))
+}
+
+/// To fxc the result is no l-value.
+fn plus(build: &mut Builder, operand: ExpressionId, ty: TypeId, at: Location) -> ExpressionId {
+    let value = conversion::convert(build, operand, ty);
+    if build.options.language.has_dxc_types || !lvalue::is_writable(build, value) {
+        return value;
+    }
+    let only = build.program.operands.add([value]);
+    build.node(ExpressionKind::Sequence(only), ty, at)
 }
 
 /// As in DXC, the result is of the enum again.
@@ -336,8 +346,7 @@ pub fn select(build: &mut Builder, test: ExpressionId, arms: [ExpressionId; 2], 
         return build.fail(message::short_circuit_not_scalar(at, "?:", "select"));
     }
     let Some(ty) = select_type(&build.program, tested, arms) else {
-        let [then, otherwise] = arms.map(|arm| build.spell(build.ty(arm)));
-        return build.fail(message::conditional_mismatch(at, tested, then, otherwise));
+        return mismatch(build, tested, arms, at);
     };
     if matches!(build.program.types.kind(ty), TypeKind::Struct(_) | TypeKind::Array(_)) {
         if build.options.language.has_dxc_types {
@@ -351,6 +360,22 @@ pub fn select(build: &mut Builder, test: ExpressionId, arms: [ExpressionId; 2], 
     };
     let condition = conversion::convert(build, test, TypeId::of(ScalarType::Bool, shape));
     Ok(choice(build, condition, arms, ty, short_circuits, at))
+}
+
+/// fxc first tries to give a smaller arm the shape of the test.
+#[cold]
+fn mismatch<T>(build: &mut Builder, test: Numeric, arms: [ExpressionId; 2], at: Location) -> Checked<T> {
+    let mut numerics = arms.into_iter().filter_map(|arm| build.ty(arm).numeric());
+    let is_smaller = |arm: Shape| arm.rows() <= test.shape.rows() && arm.columns() <= test.shape.columns();
+    match numerics.find(|arm| is_smaller(arm.shape) && !shape_converts(arm.shape, test.shape)) {
+        Some(arm) if !build.options.language.has_dxc_types => {
+            build.fail(message::no_implicit_conversion(at, arm, Numeric { shape: test.shape, ..arm }))
+        }
+        _ => {
+            let [then, otherwise] = arms.map(|arm| build.spell(build.ty(arm)));
+            build.fail(message::conditional_mismatch(at, test, then, otherwise))
+        }
+    }
 }
 
 /// One of `arms` as a `ty`, by a condition that is a `bool` or has as many as `ty` has components.

@@ -84,7 +84,7 @@ intrinsics! {
     Exp "exp": floats(1), ANY, Unary(libm::exp);
     Exp2 "exp2": floats(1), ANY, Unary(scalar::exp2);
     Floor "floor": floats(1), ANY, Unary(f64::floor);
-    Fma "fma": each(3, Only(Double), Same), MODEL_5, Never;
+    Fma "fma": each(3, Only(Double), Same), Need::Doubles, Never;
     Fmod "fmod": floats(2), ANY, Total(constant::float_remainder);
     Frac "frac": floats(1), ANY, Unary(|x| x - x.floor());
     /// `frexp(x, out exponent)`
@@ -154,7 +154,7 @@ intrinsics! {
     /// `msad4(reference, source, accumulator)`
     Msad4 "msad4": function(&[TypeId::UINT, UINT2, UINT4], UINT4), MODEL_4, Never;
     /// Sums of pairs of words, the low one first.
-    AddUint64 "AddUint64": Form::Vectors { inputs: 2, domain: Only(Uint), gives: Same }, MODEL_5, Never;
+    AddUint64 "AddUint64": Form::Vectors { inputs: 2, domain: Only(Uint), gives: Same }, Need::Model5, Never;
 
     IsNormal
     /// `and` and `or`, of `bool`s.
@@ -194,9 +194,9 @@ intrinsics! {
     DdyCoarse "ddy_coarse": floats(1), MODEL_5, Never;
     DdyFine "ddy_fine": floats(1), MODEL_5, Never;
     Fwidth "fwidth": floats(1), ANY, Never;
-    EvaluateAttributeCentroid "EvaluateAttributeCentroid": Form::Evaluate(None), MODEL_5, Never;
-    EvaluateAttributeAtSample "EvaluateAttributeAtSample": Form::Evaluate(Some(TypeId::UINT)), MODEL_5, Never;
-    EvaluateAttributeSnapped "EvaluateAttributeSnapped": Form::Evaluate(Some(INT2)), MODEL_5, Never;
+    EvaluateAttributeCentroid "EvaluateAttributeCentroid": Form::Evaluate(None), Need::Evaluation, Never;
+    EvaluateAttributeAtSample "EvaluateAttributeAtSample": Form::Evaluate(Some(TypeId::UINT)), Need::Evaluation, Never;
+    EvaluateAttributeSnapped "EvaluateAttributeSnapped": Form::Evaluate(Some(INT2)), Need::Evaluation, Never;
     RenderTargetSampleCount "GetRenderTargetSampleCount": function(&[], UINT1), Need::RenderTarget, Never;
     RenderTargetSamplePosition "GetRenderTargetSamplePosition": function(&[TypeId::INT], FLOAT2), Need::RenderTarget, Never;
 
@@ -204,7 +204,7 @@ intrinsics! {
     Printf "printf": Form::Print, MODEL_4, Never;
     Errorf "errorf": Form::Print, MODEL_4, Never;
     CheckAccessFullyMapped "CheckAccessFullyMapped": function(&[TypeId::UINT], TypeId::BOOL), MODEL_5, Never;
-    NonUniformResourceIndex "NonUniformResourceIndex": numbers(1), ANY, Never;
+    NonUniformResourceIndex "NonUniformResourceIndex": numbers(1), Need::IndexedResources, Never;
     Barrier(Barrier)
         "AllMemoryBarrier"(ALL_MEMORY): ACTION, COMPUTE, Never;
         "AllMemoryBarrierWithGroupSync"(Barrier { group_sync: true, ..ALL_MEMORY }): ACTION, COMPUTE, Never;
@@ -268,7 +268,7 @@ intrinsics! {
 pub(crate) const SPLIT_DOUBLE: IntrinsicRow = IntrinsicRow {
     intrinsic: Intrinsic::SplitDouble,
     form: Form::Each { inputs: 1, outputs: 2, domain: Only(Double), gives: Nothing },
-    need: MODEL_5,
+    need: Need::Doubles,
     fold: Never,
 };
 

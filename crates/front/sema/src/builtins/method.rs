@@ -157,9 +157,9 @@ pub static METHODS: &[MethodRow] = {
         |kind| has_levels(kind) && (kind.dimension().axes() == 2 || kind.dimension().is_cube()) => {
             "Gather": Gather(Red), GATHER, &[OFFSET, STATUS], Gathered, MODEL_4_1;
             "GatherRed": Gather(Red), GATHER, &[OFFSET, STATUS], Gathered, MODEL_4_1;
-            "GatherGreen": Gather(Green), GATHER, &[OFFSET, STATUS], Gathered, MODEL_5;
-            "GatherBlue": Gather(Blue), GATHER, &[OFFSET, STATUS], Gathered, MODEL_5;
-            "GatherAlpha": Gather(Alpha), GATHER, &[OFFSET, STATUS], Gathered, MODEL_5;
+            "GatherGreen": Gather(Green), GATHER, &[OFFSET, STATUS], Gathered, Need::Model5;
+            "GatherBlue": Gather(Blue), GATHER, &[OFFSET, STATUS], Gathered, Need::Model5;
+            "GatherAlpha": Gather(Alpha), GATHER, &[OFFSET, STATUS], Gathered, Need::Model5;
             "GatherCmp": GatherCmp(Red), COMPARE, &[OFFSET, STATUS], Gathered, MODEL_5;
             "GatherCmpRed": GatherCmp(Red), COMPARE, &[OFFSET, STATUS], Gathered, MODEL_5;
             "GatherCmpGreen": GatherCmp(Green), COMPARE, &[OFFSET, STATUS], Gathered, MODEL_5;
@@ -169,9 +169,9 @@ pub static METHODS: &[MethodRow] = {
         |kind| has_levels(kind) && kind.dimension().axes() == 2 => {
             "GatherRaw": Gather(Raw), GATHER, &[OFFSET, STATUS], Gathered, MODEL_6_7;
             "GatherRed": Gather(Red), GATHER_EACH, &[STATUS], Gathered, MODEL_5;
-            "GatherGreen": Gather(Green), GATHER_EACH, &[STATUS], Gathered, MODEL_5;
-            "GatherBlue": Gather(Blue), GATHER_EACH, &[STATUS], Gathered, MODEL_5;
-            "GatherAlpha": Gather(Alpha), GATHER_EACH, &[STATUS], Gathered, MODEL_5;
+            "GatherGreen": Gather(Green), GATHER_EACH, &[STATUS], Gathered, Need::Model5;
+            "GatherBlue": Gather(Blue), GATHER_EACH, &[STATUS], Gathered, Need::Model5;
+            "GatherAlpha": Gather(Alpha), GATHER_EACH, &[STATUS], Gathered, Need::Model5;
             "GatherCmpRed": GatherCmp(Red), COMPARE_EACH, &[STATUS], Gathered, MODEL_5;
             "GatherCmpGreen": GatherCmp(Green), COMPARE_EACH, &[STATUS], Gathered, MODEL_5;
             "GatherCmpBlue": GatherCmp(Blue), COMPARE_EACH, &[STATUS], Gathered, MODEL_5;

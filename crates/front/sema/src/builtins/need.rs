@@ -15,12 +15,17 @@ use crate::report::message;
 pub enum Need {
     Nothing,
     Model(Model),
-    /// This and the next three are models too, for which fxc has errors of their own.
+    /// This and those up to `IndexedResources` are models too, for which fxc has errors of their own.
     BitCasts,
     HalfConversions,
     Atomics,
     /// A clamp, or the status of a texture's read. That of a buffer's is taken as long as nothing reads it.
     TiledResources,
+    /// fxc has no expansion for it before model 5.
+    Model5,
+    Evaluation,
+    Doubles,
+    IndexedResources,
     ComputeShader,
     TextureShader,
     LegacySampling,
@@ -58,6 +63,12 @@ impl Need {
             Self::HalfConversions if profile.model < Model::V4_0 => message::needs_half_conversions(at, name, profile),
             Self::Atomics if profile.model < Model::V5_0 => message::needs_atomics(at, name, profile),
             Self::TiledResources if profile.model < Model::V5_0 => message::needs_tiled_resources(at, name, profile),
+            Self::Model5 if profile.model < Model::V5_0 => message::needs_model_5(at, name, profile),
+            Self::Evaluation if profile.model < Model::V5_0 => message::needs_evaluation(at, name, profile),
+            Self::Doubles if profile.model < Model::V5_0 => message::needs_doubles(at, name, profile),
+            Self::IndexedResources if profile.model < Model::V5_1 => {
+                message::needs_indexed_resources(at, name, profile)
+            }
             Self::ComputeShader if profile.stage != Stage::Compute => message::needs_compute_shader(at, name, profile),
             Self::TextureShader if profile.stage != Stage::Texture => message::needs_texture_shader(at, name, profile),
             Self::LegacySampling if !language.has_legacy_sampling => message::needs_compatibility(at, name),

@@ -109,14 +109,8 @@ fn call_name(cx: &mut Checker, callee: ast::ExpressionId, written: Written, at: 
         }
     }
     let (values, (within, segment)) = (&arguments(cx, written), named?);
-    if within == Within::Sight
-        && !cx.language().has_dxc_calls
-        && let Some(Definition { binding: Binding::Variable(id), .. }) =
-            cx.scopes.find(segment.name.symbol, NameKind::Value)
-    {
-        // A global may lie further out than the function.
-        let is_nearer = found.is_empty() || matches!(cx.build.program[id].storage, Storage::Local | Storage::Parameter);
-        cx.build.object_at(is_nearer, segment.name, message::variable_as_function);
+    if cx.scopes.may_be_variable(segment.name.symbol) && within == Within::Sight && !cx.language().has_dxc_calls {
+        object_to_variable(cx, segment.name, !found.is_empty());
     }
     let mut callees = Callees::new();
     for definition in &found {
@@ -132,6 +126,15 @@ fn call_name(cx: &mut Checker, callee: ast::ExpressionId, written: Written, at: 
         }
     }
     call_function(cx, callees, (within, segment), Call { name: Name { location: at, ..segment.name }, values })
+}
+
+/// To fxc a variable hides an intrinsic, and a local one hides the source's own functions too.
+#[cold]
+fn object_to_variable(cx: &mut Checker, name: Name, has_functions: bool) {
+    if let Some(Definition { binding: Binding::Variable(id), .. }) = cx.scopes.find(name.symbol, NameKind::Value) {
+        let is_local = matches!(cx.build.program[id].storage, Storage::Local | Storage::Parameter);
+        cx.build.object_at(is_local || !has_functions, name, message::variable_as_function);
+    }
 }
 
 /// Whether a name is that of a struct variable or a field, which only `operator()` can call.
@@ -306,7 +309,9 @@ fn call_method(
         if let Some(latest) = cx.scopes.own_overloads(Some(cx.scopes.space_of(id)), name.symbol) {
             let callees: Callees = cx.scopes.overloads.all(latest).map(|overload| overload.callee).collect();
             let candidates = candidates(cx, &callees, segment, call)?;
-            choice = Some((choose(&mut cx.build, &candidates, call)?, candidates));
+            let best = choose(&mut cx.build, &candidates, call)?;
+            cx.build.object_at(choice.is_some() && matches!(best, Choice::One(_)), name, message::hidden_method);
+            choice = Some((best, candidates));
         }
         owner = cx.build.program.types.structs[id].base;
     }

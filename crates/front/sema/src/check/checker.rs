@@ -1,10 +1,11 @@
 //! The parts that the walk over the syntax tree carries along, and how it declares and resolves names.
 
 use hlslc_base::limits::INSTANCE_NESTING;
-use hlslc_base::{Location, Span};
+use hlslc_base::{Location, Span, Symbol};
 use hlslc_diagnostics::{Diagnostic, Reported};
 use hlslc_syntax::ast::{self, Ast, Name};
 use hlslc_target::Language;
+use smallvec::SmallVec;
 
 use crate::build::{Builder, OpenBuffers};
 use crate::builtins::intrinsic::IntrinsicRow;
@@ -27,6 +28,8 @@ pub struct Checker<'a> {
     pub templates: Templates,
     /// The methods of structs inside a struct that is not complete yet, each with its struct's space.
     pub inner_methods: Vec<(FunctionId, ast::FunctionId, SpaceId)>,
+    /// The uniform, or the parameters, that a default value must not read.
+    pub half_declared: SmallVec<[Symbol; 8]>,
     /// How many expressions and types are being checked, with what [`in_context`](Self::in_context) adds.
     pub depth: u32,
 }
@@ -62,6 +65,19 @@ impl<'a> Checker<'a> {
         let outer = self.build.report.start_expression();
         let checked = check(self);
         self.build.report.end_expression(outer).and(checked)
+    }
+
+    /// Checks a default value, which comes after these names though they are not declared yet.
+    pub fn default_value<T>(
+        &mut self,
+        names: impl IntoIterator<Item = Symbol>,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = self.half_declared.len();
+        self.half_declared.extend(names);
+        let checked = check(self);
+        self.half_declared.truncate(outer);
+        checked
     }
 
     /// Checks something whose errors only mean that there is no result.

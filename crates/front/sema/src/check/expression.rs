@@ -76,6 +76,10 @@ fn leaf(cx: &mut Checker, &ast::Expression { kind, location }: &ast::Expression)
     use ast::ExpressionKind as Kind;
     let (bits, scalar) = match kind {
         Kind::Bool(value) => (Bits::from(value), ScalarType::Bool),
+        // To fxc a decimal that wraps around is a real `int`.
+        Kind::Integer(value, ScalarType::LiteralInt) if value > i32::MAX as u64 && !cx.language().uints_are_floats => {
+            (value, ScalarType::Int)
+        }
         Kind::Integer(value, scalar) => (value, scalar),
         Kind::Float(value, scalar) => {
             let scalar = if cx.language().has_16_bit_types { scalar.promoted() } else { scalar };
@@ -217,6 +221,17 @@ pub fn name(cx: &mut Checker, found: Option<Definition>, name: Name) -> Checked<
         {
             Ok(cx.build.integer(flag.into(), TypeId::UINT, name.location))
         }
+        _ => unknown(cx, name),
+    }
+}
+
+/// fxc knows a name from its declarator on, and tells namespaces apart.
+#[cold]
+fn unknown(cx: &mut Checker, name: Name) -> Checked<ExpressionId> {
+    match cx.scopes.find(name.symbol, NameKind::Type).map(|found| found.binding) {
+        _ if cx.language().has_cxx_grammar => cx.undeclared(name, NameKind::Value),
+        _ if cx.half_declared.contains(&name.symbol) => cx.fail_at(name, message::default_names_variable),
+        Some(Binding::Namespace(_)) => cx.fail_at(name, message::namespace_as_variable),
         _ => cx.undeclared(name, NameKind::Value),
     }
 }
@@ -454,6 +469,11 @@ pub fn construct(cx: &mut Checker, ty: TypeId, arguments: Written, at: Location)
     cx.ast[arguments].iter().try_for_each(|&argument| add_item(cx, &mut items, argument))?;
     let (given, wanted) = (items.components, cx.build.components(ty));
     if given != u64::from(wanted) {
+        if let Some(&object) = items.values.iter().find(|&&value| cx.types().has_objects(cx.build.ty(value)))
+            && !cx.language().has_dxc_types
+        {
+            return cx.fail(message::no_conversion(at, cx.build.spell(cx.build.ty(object)), cx.build.spell(ty)));
+        }
         return cx.fail(message::constructor_count(at, given, wanted));
     }
     items.finish(&mut cx.build, ty, at)

@@ -55,6 +55,7 @@ pub fn check(
         observer: observer.map(|it| it as _),
         templates: Default::default(),
         inner_methods: Vec::new(),
+        half_declared: Default::default(),
         depth: 0,
     };
     vulkan::declare(&mut checker);

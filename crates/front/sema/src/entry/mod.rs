@@ -46,6 +46,9 @@ pub fn entry(
             None => message::no_entry_point(Location::NONE, name),
         }));
     };
+    if program[function].is_hidden {
+        diagnostics.push(message::static_entry_point(program[function].location, name));
+    }
     entry_with_arguments(program, names, (function, &[]), options, diagnostics)
 }
 

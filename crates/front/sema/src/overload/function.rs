@@ -7,8 +7,8 @@ use hlslc_diagnostics::message::notes;
 
 use crate::build::{Builder, Call, lvalue};
 
-use crate::report::Checked;
-use crate::tree::{Direction, ExpressionId, FunctionId, Program, VariableId};
+use crate::report::{Checked, message};
+use crate::tree::{Direction, ExpressionId, ExpressionKind, FunctionId, Program, VariableId};
 use crate::types::conversion::{common_scalar, converts_back, distance, is_implicit};
 use crate::types::{Numeric, ScalarType, TypeId, TypeKind};
 
@@ -53,7 +53,32 @@ pub fn choose(build: &mut Builder, candidates: &[FunctionId], call: Call) -> Che
             Some(_) => {}
         }
     }
+    if has_rivals
+        && build.has_untyped()
+        && let Choice::One(best) = choice
+    {
+        object_to_untyped(build, best, candidates, call);
+    }
     Ok(choice)
+}
+
+/// fxc takes `1 << n` for a literal, which suits a `uint` as well as an `int`.
+#[cold]
+fn object_to_untyped(build: &mut Builder, best: FunctionId, candidates: &[FunctionId], call: Call) {
+    let program = &build.program;
+    let types = |function| program.written_parameters(&program[function]).iter().map(|&it| program[it].ty);
+    let is_shifted =
+        |value: ExpressionId| matches!(program[value].kind, ExpressionKind::Binary { .. }) && build.is_untyped(value);
+    let suits = |((ours, theirs), &value): ((TypeId, TypeId), _)| {
+        ours == theirs || (ours, theirs) == (TypeId::INT, TypeId::UINT) && is_shifted(value)
+    };
+    let ties = |&rival: &FunctionId| {
+        types(rival).len() == call.values.len()
+            && types(best).ne(types(rival))
+            && types(best).zip(types(rival)).zip(call.values).all(suits)
+    };
+    let is_ambiguous = types(best).len() == call.values.len() && candidates.iter().any(ties);
+    build.object_at(is_ambiguous, call.name, message::untyped_argument);
 }
 
 /// Adds a note on each overload of a call that has failed: that it fits, or why it does not.

@@ -129,7 +129,7 @@ impl Program {
         let defined = self.functions.enumerate().filter(|(_, function)| {
             function.name == name && function.owner.is_none() && (function.body.is_some() || function.is_unbuilt)
         });
-        defined.max_by_key(|(_, function)| function.location).map(|(id, _)| id)
+        defined.max_by_key(|(_, function)| (!function.is_hidden, function.location)).map(|(id, _)| id)
     }
 
     /// The method of a class that a call to an interface's method runs.

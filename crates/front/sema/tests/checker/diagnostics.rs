@@ -50,7 +50,7 @@ fn faults_of_expressions() {
             14: Error X3013: 'Sample': no matching 1 parameter intrinsic method for (SamplerState)
             15: Error X3013: 'dot': no matching 2 parameter intrinsic function for (float2x2, float2)
             16: Error X3019: if statement conditional expressions must evaluate to a scalar
-            17: Error X3020: type mismatch between conditional values: 'float3' ? 'float2' : 'float2'
+            17: Error X3017: cannot implicitly convert from 'float2' to 'float3'
         "#]],
     );
 }

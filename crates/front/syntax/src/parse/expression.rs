@@ -314,8 +314,9 @@ fn primary(parser: &mut Parser) -> Parsed<Tree> {
             literal.ok_or_else(|| parser.unexpected("a well-formed number of 64 bits"))?
         }
         TokenKind::Number => match literal::number(token.text(parser.source)) {
-            Some(literal) => literal,
-            None => return Err(parser.unexpected("a well-formed number of 32 bits")),
+            Some(literal @ ExpressionKind::Float(..)) => literal,
+            Some(literal) if token.length == 1 && parser.peek(1).kind != TokenKind::Dot => literal,
+            literal => checked_integer(parser, literal)?,
         },
         TokenKind::OpenParenthesis => return parser.nested(parenthesised),
         TokenKind::String | TokenKind::Character => return quoted(parser),
@@ -323,6 +324,29 @@ fn primary(parser: &mut Parser) -> Parsed<Tree> {
     };
     parser.advance();
     node(parser, kind, token.location, 0)
+}
+
+/// Checks the spelling of the number at hand, which has this value unless it is malformed.
+fn checked_integer(parser: &mut Parser, value: Option<ExpressionKind>) -> Parsed<ExpressionKind> {
+    /// No shorter number passes 64 bits.
+    const SAFE_LENGTH: usize = "0xffffffffffffffff".len();
+    let (text, at) = (parser.token.text(parser.source), parser.token.location);
+    if text.len() > SAFE_LENGTH
+        && let Some(radix) = literal::overflow(text)
+    {
+        return Err(parser.error(match radix {
+            16 => message::long_hexadecimal(at),
+            8 => message::long_octal(at),
+            _ => message::long_decimal(at),
+        }));
+    }
+    let after = parser.source.get(parser.token.payload as usize + text.len());
+    if text.starts_with(b"0X") {
+        parser.object(message::capital_x(at));
+    } else if after == Some(&b'.') && parser.peek(1).kind == TokenKind::Dot && text.iter().all(u8::is_ascii_digit) {
+        parser.object(message::swizzled_digits(at));
+    }
+    value.ok_or_else(|| parser.unexpected("a well-formed number of 32 bits"))
 }
 
 /// A run of opening parentheses is read in a loop, for macros that count up give `(((0 + 1) + 1) + 1)`.

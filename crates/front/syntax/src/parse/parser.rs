@@ -13,7 +13,7 @@ use crate::ast::{
 use crate::preprocess::pack_matrix;
 use crate::stray;
 use crate::token::{Parsed, Token, TokenKind, Tokens};
-use crate::words::{BuiltinType, Cxx, Keyword, Word};
+use crate::words::{BuiltinType, Cxx, KEYWORDS_OF_FXC, Keyword, WORDS, Word};
 
 /// Each `#pragma pack_matrix`, with the index of the token after it.
 type Packings = Vec<(usize, Option<Majority>)>;
@@ -272,7 +272,30 @@ impl<'a> Parser<'a> {
     /// An identifier that a declaration may take.
     #[inline]
     pub fn name(&mut self) -> Parsed<Name> {
-        if self.word().is_some_and(Word::is_free) { self.identifier() } else { Err(self.unexpected("a name")) }
+        if self.at(TokenKind::Identifier)
+            && self.token.symbol().index() >= WORDS.len()
+            && self.word() == Some(Word::Name)
+        {
+            self.identifier()
+        } else {
+            self.known_name()
+        }
+    }
+
+    /// The same for a word that has or has had a meaning.
+    #[inline(never)]
+    fn known_name(&mut self) -> Parsed<Name> {
+        if !self.word().is_some_and(Word::is_free) {
+            return Err(self.unexpected("a name"));
+        }
+        let spelling = &self.ast[self.token.symbol()];
+        if self.token.symbol().index() < WORDS.len()
+            && !self.is_in_state
+            && KEYWORDS_OF_FXC.iter().any(|word| word.eq_ignore_ascii_case(spelling))
+        {
+            self.object(message::keyword_as_name(self.token.location, spelling));
+        }
+        self.identifier()
     }
 
     /// The name of a local, a parameter or a field, which may be that of a scalar type.

@@ -124,7 +124,7 @@ fn a_hidden_type_still_casts_a_number() {
 
 #[test]
 fn literals_take_swizzles_and_strings_join() {
-    check(r#"int x = { 1.xx, 'a', "b\n" "c" };"#, expect![[r#"{1.xx, 97, "b\nc"}"#]]);
+    check(r#"int x = { 1 .xx, 'a', "b\n" "c" };"#, expect![[r#"{1.xx, 97, "b\nc"}"#]]);
 }
 
 #[test]
@@ -161,7 +161,7 @@ fn every_kind_of_declaration_parses() {
     let ast = parse(
         "interface I { float area(); };
          class C : Base, I { static const int count; float area() { return sample; } float sample; };
-         float C::size(void) { unsigned u; linear sample float3 s; Buffer<int> b; vector<int, 2> v; }
+         float C::size(void) { unsigned int u; linear sample float3 s; Buffer<int> b; vector<int, 2> v; }
          Buffer<vector<unorm float, 4>> b < string name = \"b\"; int n = 1;>= NULL;
          single cbuffer K : register(b0) { FLOAT f; struct { DWORD d; } s; }
          [maxvertexcount(3)] void g(triangle C c[3], inout LineStream<C> out_, InputPatch<C, 1 + 2> p, int n = 1);

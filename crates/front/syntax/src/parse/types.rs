@@ -254,7 +254,10 @@ fn unsigned(parser: &mut Parser) -> Parsed<TypeKind> {
         Some(Word::Type(BuiltinType::Numeric(scalar @ Int, shape)))
         | Some(Word::SoftType(BuiltinType::Numeric(scalar @ (Int | Int16 | Int64), shape))) => (scalar, shape),
         Some(word) if word.is_type() => return Err(parser.error(message::invalid_unsigned(parser.token.location))),
-        _ => return Ok(TypeKind::Numeric(ScalarType::Uint, Shape::Scalar)),
+        _ => {
+            parser.object(message::lone_unsigned(parser.token.location));
+            return Ok(TypeKind::Numeric(ScalarType::Uint, Shape::Scalar));
+        }
     };
     parser.advance();
     Ok(TypeKind::Numeric(scalar.unsigned(), shape))

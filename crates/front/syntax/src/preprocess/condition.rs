@@ -16,7 +16,7 @@ const NOT_IN_FXC: [TokenKind; 4] = [TokenKind::Percent, TokenKind::ShiftLeft, To
 
 /// Reads the rest of a line as a condition. One with a fault is false.
 pub fn evaluate(cx: &mut Preprocessor) -> Parsed<bool> {
-    let start = expand::expand_line(cx, Context::Condition)?;
+    let (line, start) = (cx.lexer, expand::expand_line(cx, Context::Condition)?);
     let end = Token::new(TokenKind::End, cx.lexer.location());
     let (source, macros) = (cx.sources.map.text(), &cx.macros);
     let mut evaluator = Evaluator {
@@ -32,10 +32,14 @@ pub fn evaluate(cx: &mut Preprocessor) -> Parsed<bool> {
     if let Some(&Token { kind, location, .. }) = cx.output[start..].iter().find(|it| NOT_IN_FXC.contains(&it.kind)) {
         cx.object(message::operator_in_condition(location, kind.spelling()));
     }
+    let is_empty = cx.output.len() == start + 1;
     cx.output.truncate(start);
     match value {
         Ok(Ok(value)) => return Ok(value.is_true()),
         Ok(Err(DivisionByZero(location))) => cx.complain(message::division_by_zero(location)),
+        Err(_) if is_empty && !cx.rules.is_c() && !line.is_at_line_end(cx.sources.map.text()) => {
+            cx.complain(message::empty_condition(line.location()));
+        }
         Err(Fault::Unexpected(token)) => cx.complain_of(token, "an integer expression"),
         Err(Fault::TooDeep(location)) => {
             return Err(cx.diagnostics.fail(message::condition_limit(location, limits::NESTING)));

@@ -123,6 +123,9 @@ pub fn define(cx: &mut Preprocessor) -> Parsed<()> {
         (Form::Object, false)
     };
     let text = cx.skip_line();
+    if cx.lexer.open_string > location {
+        object_to_open_string(cx, b"'");
+    }
     // The body is read when it is first needed, and each name in it is then looked for among the parameters.
     let parameters = if let Form::Function(parameters) = form { parameters.len() } else { 0 };
     cx.charge((text.len() / 4).saturating_mul(1 + parameters / 64), location)?;
@@ -141,6 +144,17 @@ pub fn define(cx: &mut Preprocessor) -> Parsed<()> {
         cx.diagnostics.push(message::macro_redefined(location, &cx.names[name]));
     }
     Ok(())
+}
+
+/// fxc reads the strings even of text that it skips. One of the `excuses` on its line may make a quotation mark harmless.
+#[cold]
+fn object_to_open_string(cx: &mut Preprocessor, excuses: &[u8]) {
+    let location = std::mem::replace(&mut cx.lexer.open_string, Location::NONE);
+    let mut lines = cx.sources.map.text()[..location.0 as usize].rsplit(|&byte| byte == b'\n');
+    let is_excused = lines.next().is_some_and(|line| line.iter().any(|byte| excuses.contains(byte)));
+    if !is_excused && lines.next().is_none_or(|earlier| !earlier.trim_ascii_end().ends_with(b"\\")) {
+        cx.object(message::unclosed_quote(location));
+    }
 }
 
 /// Checks that each `#` and `##` of a C macro has its operands.
@@ -204,6 +218,9 @@ fn next_branch(cx: &mut Preprocessor, name: Token) -> Parsed<bool> {
         complain_of_branch(cx, name);
         return Ok(true);
     };
+    if was_taken && !is_else && cx.lexer.is_at_line_end(cx.sources.map.text()) {
+        cx.object(message::empty_elif(name.location));
+    }
     let is_live = !was_taken && (is_else || condition::evaluate(cx)?);
     cx.conditionals.pop();
     cx.conditionals.push(Conditional { location, was_taken: was_taken || is_live, has_else: is_else });
@@ -224,8 +241,8 @@ fn complain_of_branch(cx: &mut Preprocessor, name: Token) {
 
 /// Moves to the innermost conditional's next live branch, or to its `#endif`.
 fn skip_dead_blocks(cx: &mut Preprocessor) -> Parsed<()> {
-    let mut depth = 0;
     cx.skip_line();
+    let (mut depth, start) = (0, cx.lexer.location());
     while cx.lexer.skip_to_directive(cx.sources.map.text()).is_some() {
         let name = cx.next_in_line();
         match cx.spelling(name) {
@@ -245,16 +262,34 @@ fn skip_dead_blocks(cx: &mut Preprocessor) -> Parsed<()> {
             _ => {}
         }
     }
+    if cx.lexer.open_string > start {
+        object_to_open_string(cx, b"'#");
+    }
     Ok(())
 }
 
 fn line(cx: &mut Preprocessor) -> Parsed<()> {
+    let written = cx.lexer.rest(cx.sources.map.text()).iter().find(|byte| !b" \t0123456789".contains(byte));
+    if written.is_some_and(|&byte| byte == b'_' || byte.is_ascii_alphabetic()) {
+        object_to_macro_in_line(cx);
+    }
     let start = expand::expand_line(cx, Context::Closed)?;
     let end = Token::new(TokenKind::End, cx.lexer.location());
     let [number, file] = [start, start + 1].map(|index| cx.output.get(index).copied().unwrap_or(end));
     cx.output.truncate(start);
     renumber(cx, number, file);
     Ok(())
+}
+
+#[cold]
+fn object_to_macro_in_line(cx: &mut Preprocessor) {
+    let mut line = cx.lexer;
+    for _ in ["number", "file"] {
+        let token = line.next_in_line(cx.sources.map.text(), &mut cx.names);
+        if token.is_name() && cx.macros.find(token.symbol()).is_some() {
+            cx.object(message::macro_in_line(token.location));
+        }
+    }
 }
 
 fn renumber(cx: &mut Preprocessor, number: Token, file: Token) {

@@ -169,8 +169,9 @@ fn replace(cx: &mut Preprocessor, id: MacroId, name: Token, reach: Reach) -> Par
     let (start, form) = (cx.output.len(), cx.macros.all[id].form);
     let text = match form {
         Form::Object | Form::Function(_) => {
-            let mut arguments = Arguments::new();
+            let (mut arguments, mut is_inner) = (Arguments::new(), false);
             if let Form::Function(parameters) = form {
+                is_inner = cx.pending.len() > reach.floor && matches!(reach.context, Context::File(_));
                 let Some(read) = read_arguments(cx, name, (parameters.len(), cx.macros.all[id].is_variadic), reach)?
                 else {
                     return Ok(None);
@@ -186,7 +187,7 @@ fn replace(cx: &mut Preprocessor, id: MacroId, name: Token, reach: Reach) -> Par
                 _ if cx.rules.is_c() => {
                     substitute_as_c(cx, (body, cx.macros.all[id].is_variadic), &arguments, expansion).map(Some)
                 }
-                Form::Function(_) => substitute(cx, body, &arguments, expansion).map(Some),
+                Form::Function(_) => substitute(cx, body, (&arguments, is_inner), expansion).map(Some),
                 _ => {
                     cx.output.extend(cx.macros.bodies[body].iter().map(|&token| expansion.relocate(token)));
                     Ok(Some(start))
@@ -299,11 +300,21 @@ fn read_arguments(
     Ok(None)
 }
 
-/// Appends a body to the output with its parameters replaced, and returns where it starts.
-fn substitute(cx: &mut Preprocessor, body: List<Token>, arguments: &Arguments, expansion: Expansion) -> Parsed<usize> {
+/// Appends a body to the output with its parameters replaced, and returns where it starts. An inner call is
+/// one that another macro gave.
+fn substitute(
+    cx: &mut Preprocessor,
+    body: List<Token>,
+    (arguments, is_inner): (&Arguments, bool),
+    expansion: Expansion,
+) -> Parsed<usize> {
     let (mut expanded, location) = (Arguments::new(), expansion.used_at);
     for argument in arguments {
-        expanded.push(expand_argument(cx, argument.clone(), location)?);
+        let tokens = expand_argument(cx, argument.clone(), location)?;
+        if tokens.start != argument.start && is_inner && !tokens.is_empty() {
+            object_to_bare_macro(cx, cx.output[tokens.end - 1])?;
+        }
+        expanded.push(tokens);
     }
     let start = cx.output.len();
     let is_parameter = |token: Option<&Token>| token.is_some_and(|it| it.kind == TokenKind::Parameter);
@@ -340,10 +351,22 @@ fn substitute(cx: &mut Preprocessor, body: List<Token>, arguments: &Arguments, e
                     joint = append(cx, piece, joint)?;
                 }
             }
+            (TokenKind::HashHash, next) if (index == 0 || next.is_none()) && cx.depth == 0 => {
+                cx.object(message::stray_paste(token.location));
+            }
             _ => joint = append(cx, token, joint)?,
         }
     }
     Ok(start)
+}
+
+/// In an inner call, fxc loses the `,` or `)` after the name of a macro that has parameters.
+#[inline]
+fn object_to_bare_macro(cx: &mut Preprocessor, last: Token) -> Parsed<()> {
+    if last.is_name() && expandable(cx, last.symbol(), last.location)?.is_some() {
+        cx.object(message::macro_as_argument(last.location, &cx.names[last.symbol()]));
+    }
+    Ok(())
 }
 
 /// The same for C, where an argument is expanded unless it is an operand.

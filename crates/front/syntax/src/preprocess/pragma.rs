@@ -59,6 +59,9 @@ pub fn pragma(cx: &mut Preprocessor, location: Location, read_message: ReadLine)
         "warning" if cx.rules.is_c() => {}
         // As in fxc, arguments that make no sense are passed over in silence.
         "warning" => _ = parenthesised(&arguments).and_then(|inside| cx.sources.warnings.read(inside, location)),
+        "ruledisable" if !arguments.trim().is_empty() && literal::number(arguments.trim().as_bytes()).is_some() => {
+            cx.object(message::disabled_rule(location))
+        }
         "" | "def" | "message" | "pack_matrix" | "ruledisable" => {}
         _ => cx.diagnostics.push(message::unknown_pragma(location, name)),
     }

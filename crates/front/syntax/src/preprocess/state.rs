@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use hlslc_base::source::TooLarge;
+use hlslc_base::source::{TooLarge, feed_lines};
 use hlslc_base::{Interner, Location, limits};
 use hlslc_diagnostics::message::syntax as message;
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported, Severity};
 
 use super::files::Includes;
 use super::macros::Macros;
-use crate::lexer::{Lexer, feed_lines, join_split_tokens};
+use crate::lexer::{Lexer, join_split_tokens};
 use crate::sources::{MacroRules, Sources};
 use crate::token::{Parsed, Token, TokenKind};
 use crate::words;

@@ -35,6 +35,15 @@ pub fn check_difference(code: &mut Emitter<'_>, left: &[Value], right: &[Value])
     }
 }
 
+/// Refuses a bitwise operation that the checker has not folded. fxc does so even if its result is known by now.
+#[cold]
+pub fn refuse_bitwise(code: &mut Emitter<'_>, result: &[Value]) {
+    if code.is_reachable() && result.iter().all(|&value| code.constant(value).is_some()) {
+        code.object(message::bitwise_on_variables(code.location(), code.target.profile));
+    }
+    code.refuse_with(result, message::no_bitwise_operations);
+}
+
 /// fxc learns signs from conditions and from `unorm` textures, so after a branch or a sample nothing is refused.
 fn knows_signs(code: &Emitter<'_>) -> bool {
     !code.contents.intersects(Contents::BRANCH | Contents::GRADIENT) && !code.is_in_branch()

@@ -2,6 +2,8 @@
 
 use std::cell::RefCell;
 
+use hlslc_base::Location;
+use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::numbers;
 use hlslc_diagnostics::message::opt::division_by_zero;
 use hlslc_ir::evaluate::TRUE;
@@ -9,10 +11,10 @@ use hlslc_ir::{Builder, Marks, Op, Type, Value};
 use hlslc_sema::overflows;
 use hlslc_sema::tree::{BinaryOperator as B, Bits, UnaryOperator};
 use hlslc_sema::types::{Reshape, ScalarType, TypeId};
-use hlslc_target::Target;
+use hlslc_target::{Profile, Target};
 
 use super::emitter::Emitter;
-use super::floats_only::{check_conversion, check_difference, compared_with_true, keep_large};
+use super::floats_only::{check_conversion, check_difference, compared_with_true, keep_large, refuse_bitwise};
 use super::values::{Values, ir_type, is_unset, scalar_of, scalar_type, shape_of};
 use super::vector::{Vector, lanewise, transposed};
 use crate::error::{Result, message};
@@ -82,7 +84,7 @@ pub fn convert(code: &mut Emitter<'_>, mut values: Values, from: TypeId, to: Typ
         }
         let reads_double = source.scalar == ScalarType::Double && code.target.has_double_type;
         if (reads_double || target.scalar == ScalarType::Double) && !code.target.has_double_arithmetic {
-            code.refuse_with(&values, message::no_double_arithmetic);
+            code.refuse_with(&values, no_double_arithmetic);
         }
         return Ok(match reshape {
             Reshape::Prefix => values,
@@ -97,6 +99,14 @@ pub fn convert(code: &mut Emitter<'_>, mut values: Values, from: TypeId, to: Typ
         result.push(convert_component(&mut code.builder, values[source], sources[source], ty));
     });
     Ok(result)
+}
+
+fn no_double_arithmetic(at: Location, profile: Profile) -> Diagnostic {
+    if profile.is_level9() {
+        message::no_doubles_at_level9(at, profile)
+    } else {
+        message::no_double_arithmetic(at, profile)
+    }
 }
 
 /// Warns of a known float that an integer cannot hold.
@@ -130,7 +140,7 @@ pub fn unary(code: &mut Emitter<'_>, operator: UnaryOperator, ty: TypeId, operan
     };
     let result = code.with_precision(ty, |code| lanewise(&mut code.builder, op, [operand]));
     if operator == UnaryOperator::Complement && !code.target.has_integers() {
-        code.refuse_with(&result, message::no_bitwise_operations);
+        refuse_bitwise(code, &result);
     }
     result
 }
@@ -183,13 +193,11 @@ pub fn binary(code: &mut Emitter<'_>, operator: B, ty: TypeId, left: &[Value], r
     }
     let is_bitwise = matches!(operator, B::BitAnd | B::BitOr | B::BitXor | B::ShiftLeft | B::ShiftRight);
     match scalar {
-        _ if is_bitwise && !code.target.has_integers() => code.refuse_with(&result, message::no_bitwise_operations),
+        _ if is_bitwise && !code.target.has_integers() => refuse_bitwise(code, &result),
         ScalarType::Double if operator == B::Remainder => {
             code.refuse_with(&result, |at, _| message::double_remainder(at))
         }
-        ScalarType::Double if !code.target.has_double_arithmetic => {
-            code.refuse_with(&result, message::no_double_arithmetic)
-        }
+        ScalarType::Double if !code.target.has_double_arithmetic => code.refuse_with(&result, no_double_arithmetic),
         _ => {}
     }
     result

@@ -149,6 +149,9 @@ impl<'a, 'b> Rows<'a, 'b> {
                 let (location, id) = (row.location, self.add(row, position)?);
                 if !self.is_output() {
                     self.check_majority(id, numeric.shape.is_matrix() && !is_by_columns, location)?;
+                    if !numeric.scalar.is_float() {
+                        self.check_integer(declared, id);
+                    }
                 }
                 let row = &self.code.interface.varyings(id.0)[id.1];
                 let (system_value, locations) = (row.system_value, row.locations());
@@ -254,11 +257,20 @@ impl<'a, 'b> Rows<'a, 'b> {
         {
             return fail(message::interpolated_integer(declared.location, name));
         }
-        let is_centroid_integer = !component_type.is_interpolated() && modifiers.contains(Modifiers::CENTROID);
-        if is_centroid_integer && !is_output && self.code.target.has_system_values {
-            self.code.object(message::centroid_integer(declared.location, name));
-        }
         Ok(row)
+    }
+
+    /// An integer in an input register can only ask for the usual interpolation, which it does not get, or for none.
+    fn check_integer(&mut self, declared: Declared, (signature, id): (Signature, VaryingId)) {
+        let row = &self.code.interface.varyings(signature)[id];
+        let is_centroid = self.semantic.is_some_and(|it| it.is_centroid);
+        let is_sampled = match interpolation(declared.modifiers) {
+            Some(Interpolation::Linear) => is_centroid,
+            mode => mode != Some(Interpolation::Constant),
+        };
+        if is_sampled && !row.is_special() && self.code.target.has_system_values {
+            self.code.object(message::sampled_integer(declared.location, self.code.name(declared.name)));
+        }
     }
 
     /// Adds a row, or finds the input of the same semantic. `position` is its place in its array or matrix.
@@ -270,7 +282,6 @@ impl<'a, 'b> Rows<'a, 'b> {
             let is_in_patch = self.site == Site::Vertex && target.profile.stage != Stage::Geometry;
             let is_outside = is_in_patch && self.as_at(outside, &row).is_some_and(|row| row.is_special());
             let site = if is_outside { outside } else { self.site };
-            let is_system_value = is_system_semantic(&row.semantic);
             let declared_type = row.component_type;
             row.component_type = declared_type.as_word();
             interpret_semantic(&mut row, target.profile, site, self.code.options.backwards_compatible)?;
@@ -279,7 +290,9 @@ impl<'a, 'b> Rows<'a, 'b> {
             {
                 row.component_type = declared_type;
             }
-            if is_system_value && let Some(fault) = system_values::fault(&self.code.interface, &row, site) {
+            if is_system_semantic(&row.semantic)
+                && let Some(fault) = system_values::fault(&self.code.interface, &row, site)
+            {
                 self.code.object(fault);
             }
         }

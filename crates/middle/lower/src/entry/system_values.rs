@@ -19,7 +19,7 @@ pub fn factors(domain: Domain) -> [(SystemValue, &'static str, usize); 2] {
 /// The fault of a row that is about to join the interface, if it has one.
 pub fn fault(interface: &Interface, row: &Varying, site: Site) -> Option<Diagnostic> {
     use SystemValue::{
-        ClipDistance, Coverage, CullDistance, InnerCoverage, RenderTargetArrayIndex, ViewportArrayIndex,
+        ClipDistance, Coverage, CullDistance, InnerCoverage, IsFrontFace, RenderTargetArrayIndex, ViewportArrayIndex,
     };
     let (at, semantic, index) = (row.location, &row.semantic, row.semantic_index as usize);
     let (stage, domain) = (interface.profile.stage, interface.properties.tessellation.domain);
@@ -29,6 +29,9 @@ pub fn fault(interface: &Interface, row: &Varying, site: Site) -> Option<Diagnos
         ClipDistance | CullDistance if is_control_point => 1,
         ClipDistance | CullDistance => 2,
         SystemValue::None if is_named("SV_Position") => 1,
+        SystemValue::None if is_named("SV_ClipDistance") || is_named("SV_CullDistance") => {
+            1 + usize::from(stage == Stage::Vertex)
+        }
         value => factors(domain).into_iter().find(|it| it.0 == value).map_or(usize::MAX, |it| it.2),
     };
     let has_other_coverage = || {
@@ -46,7 +49,9 @@ pub fn fault(interface: &Interface, row: &Varying, site: Site) -> Option<Diagnos
         (SystemValue::None, ComponentType::Float) if is_named("SV_InstanceID") => {
             message::float_identifier(at, semantic)
         }
-        (RenderTargetArrayIndex | ViewportArrayIndex, ComponentType::Int) => message::signed_identifier(at, semantic),
+        (RenderTargetArrayIndex | ViewportArrayIndex | IsFrontFace, ComponentType::Int) => {
+            message::signed_identifier(at, semantic)
+        }
         (SystemValue::Position, _) if row.components < 4 && site != Site::Output => {
             message::narrow_position(at, semantic)
         }

@@ -150,6 +150,9 @@ fn texture_dimensions(code: &mut Emitter<'_>, dimension: Dimension, arguments: &
     let size = Instruction::of(if ty == Type::Int { Op::Size } else { Op::FloatSize });
     let tuple = code.builder.access(size, &Access { level, ..resource });
     let mut values: Values = (0..dimension.sizes()).map(|axis| code.builder.extract(ty, tuple, axis.into())).collect();
+    if dimension == Dimension::TextureCubeArray && ty != Type::Int && !code.target.has_widths() {
+        code.refuse_with(&values[values.len() - 1..], |at, _| message::float_cube_count(at));
+    }
     if arguments.call.outputs.len() > values.len() {
         values.push(if dimension.is_multisampled() && !code.target.indexes_samples {
             // No instruction asks for it, and the declaration says it.

@@ -128,9 +128,15 @@ fn dispatch(cx: &mut Walker<'_>, site: ExpressionId, id: FunctionId, arguments: 
     let result = allocate_unset(&mut cx.code, node.ty)?;
     let call = |cx: &mut Walker<'_>, chosen: Instance| -> Result<()> {
         let method = cx.program.implementation(chosen.class, id).expect("a class implements all of its interfaces");
-        let inner = cx.mark();
+        let (inner, copy) = (cx.mark(), copy_of_uniform(cx, &chosen)?);
         bind_method(cx, method, instance, chosen, &initials)?;
         let values = cx.nested(|cx| run(cx, site, method, &outputs))?;
+        if let Some((uniform, lvalue, before)) = copy
+            && cx.code.is_reachable()
+            && cx.read(&lvalue)? != before
+        {
+            cx.code.object(message::interface_writes_uniform(node.location, cx.code.name(cx.program[uniform].name)));
+        }
         cx.code.slots.set_all(result, &values);
         cx.release(inner);
         Ok(())
@@ -161,6 +167,16 @@ fn dispatch(cx: &mut Walker<'_>, site: ExpressionId, id: FunctionId, arguments: 
     let values = cx.code.slots.get_all(result, cx.types.components(node.ty)).collect();
     cx.release(mark);
     Ok(values)
+}
+
+/// The uniform that an instance is a copy of, if it is one, with the place and the values of that copy.
+fn copy_of_uniform(cx: &mut Walker<'_>, instance: &Instance) -> Result<Option<(VariableId, Lvalue, Values)>> {
+    match &instance.object {
+        Initial::Alias(
+            lvalue @ Lvalue { root: Root::Slots(Local { variable: Some(id), has_arrays: false, .. }), .. },
+        ) if cx.program[*id].is_global_uniform() => Ok(Some((*id, lvalue.clone(), cx.read(lvalue)?))),
+        _ => Ok(None),
+    }
 }
 
 /// Binds the parameters of the method that a call through `pointer` reaches.

@@ -23,6 +23,7 @@ table! {
     Error 3010 misplaced_groupshared(name, word) "'{name}': cannot be declared '{word}' here";
     Error 3010 groupshared_conflict(name, first, second) "'{name}': cannot be both '{first}' and '{second}'";
     Error 3011 initializer_not_literal(name) "'{name}': initial value must be a literal expression";
+    Error 3011 default_names_variable(name) "a default value must be a literal expression, and cannot read '{name}'";
     Error 3012 missing_initializer(name) "'{name}': missing initial value";
     Error 3013 instance_count(ty, count) "'{ty}' takes {count} class instances";
     Error 3013 uniform_arguments(name) "'{name}': the arguments do not match the function's uniform parameters";
@@ -93,6 +94,8 @@ table! {
     FxcError 3530 foreign_register(ty, letter) "'{ty}' requires a '{letter}' register";
     FxcWarning 3579 no_shared_memory(profile) "{profile} has no groupshared memory, so each invocation has its own";
     Error 3591 wrong_register_class(ty, letter) "'{ty}' requires a '{letter}' register";
+    Error 3591 buffer_register_class(name, letter) "'{name}': invalid register specification, expected a '{letter}' register";
+    Error 3591 space_without_register() "a space needs a register, unless -spirv is given";
     Error 3650 half_global(name, profile)
         "'{name}': global variables cannot use the 'half' type in {profile}, unless /Gec is given";
     FxcError 3651 double_global(name, profile) "'{name}': {profile} does not support doubles as a storage type";

@@ -25,6 +25,7 @@ table! {
     Error 3500 recursion(name, profile) "'{name}': recursive functions not allowed in {profile}";
     Error 3501 no_entry_point(name) "'{name}': entrypoint not found";
     Error 3501 no_entry_point_but_like(name, known) "'{name}': entrypoint not found; did you mean '{known}'?";
+    Strict 3501 static_entry_point(name) "'{name}': entrypoint not found: it cannot be 'static'";
     Error 3510 missing_body(name) "'{name}': function missing implementation";
     Error 3514 missing_vertex_count(name, attribute) "'{name}': the entry point must have a '{attribute}' attribute";
     Error 3514 geometry_count(name, least, most) "attribute '{name}' takes a literal integer from {least} to {most}";
@@ -32,6 +33,8 @@ table! {
     Error 3523 needs_compatibility(name)
         "'{name}': DX9-style intrinsics are disabled when not in DX9 compatibility mode (/Gec)";
     Error 3535 needs_tiled_resources(name, profile) "'{name}': a clamp or a status needs shader model 5.0, and the target is {profile}";
+    Error 3535 needs_model_5(name, profile) "'{name}': needs shader model 5.0, and the target is {profile}";
+    Strict 3535 needs_indexed_resources(name, profile) "'{name}': needs shader model 5.1, and the target is {profile}";
     Error 3543 needs_bit_casts(name, profile) "'{name}': needs shader model 4.0, and the target is {profile}";
     Warning 3554 ignored_attribute(name, profile) ["ignored-attributes"] "attribute {name} is not valid for {profile}, and is ignored";
     FxcWarning 3554 foreign_attribute(name) "unknown attribute {name}, or attribute invalid for this function";
@@ -42,6 +45,8 @@ table! {
     Error 3660 needs_atomics(name, profile) "'{name}': needs shader model 5.0, and the target is {profile}";
     Error 3664 needs_compute_shader(name, profile)
         "'{name}': only compute shaders have it, and the target is {profile}";
+    Error 3672 needs_evaluation(name, profile) "'{name}': needs shader model 5.0, and the target is {profile}";
+    Error 3684 needs_doubles(name, profile) "'{name}': needs shader model 5.0, and the target is {profile}";
     Error 3704 needs_half_conversions(name, profile) "'{name}': needs shader model 4.0, and the target is {profile}";
     Error 4019 overlapping_members(earlier, later) "'{earlier}' and '{later}' are bound to the same location";
     Error 4532 needs_model(name, major, minor, profile)

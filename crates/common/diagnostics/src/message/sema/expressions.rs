@@ -6,10 +6,12 @@ table! {
     Error 3004 undeclared(name) "undeclared identifier '{name}'";
     Error 3004 undeclared_but_like(name, known) "undeclared identifier '{name}'; did you mean '{known}'?";
     Error 3005 function_as_variable(name) "'{name}': identifier represents a function, not a variable";
+    Error 3005 namespace_as_variable(name) "'{name}': identifier represents a namespace, not a variable";
     Strict 3005 variable_as_function(name) "'{name}': identifier represents a variable, not a function";
     Error 3013 no_matching_overload(name, count, what, types)
         "'{name}': no matching {count} parameter {what} for ({types})";
     Strict 3013 inexact_argument(name, from, to) "'{name}': no matching intrinsic: it takes '{to}', and not '{from}'";
+    Strict 3013 hidden_method(name) "'{name}': no matching method, as those of the struct hide those of its base";
     Error 3014 constructor_count(given, wanted)
         "incorrect number of arguments to numeric-type constructor: {given} components of {wanted}";
     Error 3017 no_implicit_conversion(from, to) "cannot implicitly convert from '{from}' to '{to}'";
@@ -37,6 +39,7 @@ table! {
         "global variables are implicitly constant, enable compatibility mode (/Gec) to allow modification";
     Error 3037 constructor_type() "constructors only defined for numeric base types";
     Error 3067 ambiguous_call(name) "'{name}': ambiguous function call";
+    Strict 3067 untyped_argument(name) "'{name}': ambiguous function call: to fxc a shifted literal is neither 'int' nor 'uint'";
     Error 3075 partial_element(given, each) "{given} components do not make whole elements of {each} each";
     Warning 3081 comma_initializer() ["comma-in-init"] "comma expression used where an initializer list may have been intended";
     FxcWarning 3081 idle_comma() "comma expression used where a vector constructor may have been intended";
@@ -57,6 +60,7 @@ table! {
     Warning 3206 truncation() ["conversion"] "implicit truncation of vector type";
     Strict 3548 negative_uint() "before shader model 4 and at level 9, uints can only be used with known-positive values";
     Error 3549 invalid_atomic_target() "interlocked targets must be groupshared, or whole scalar elements of UAVs";
+    Error 3681 atomic_type(name) "'{name}': interlocked operations need a target of type 'int' or 'uint'";
     Error 3706 minimum_precision_division()
         "signed integer division is not supported on minimum-precision types: cast to int";
     Error 4566 offset_out_of_range() "texture offsets must be between -8 and 7";

@@ -1,6 +1,9 @@
 //! The messages of the parser.
 
 table! {
+    Error 1002 long_hexadecimal() "hexadecimal value does not fit in 64 bits";
+    Error 1003 long_octal() "octal value does not fit in 64 bits";
+    Error 1004 long_decimal() "decimal value does not fit in 64 bits";
     Error 1005 long_string() "string is over 65535 bytes";
     Error 1005 unclosed_string() "string continues past end of line";
     Error 3000 unexpected_token(found, expected) "syntax error: unexpected {found}, expected {expected}";
@@ -11,6 +14,10 @@ table! {
     Strict 3000 label_at_end() "syntax error: the last label needs a statement";
     Strict 3000 type_in_struct() "syntax error: a struct cannot declare a named type";
     Strict 3000 nameless_class() "syntax error: a class needs a name";
+    Strict 3000 keyword_as_name(name) "syntax error: '{name}' is a keyword of fxc's";
+    Strict 3000 lone_unsigned() "syntax error: 'unsigned' needs a type";
+    Strict 3000 capital_x() "syntax error: a hexadecimal number starts with '0x'";
+    Strict 3000 swizzled_digits() "syntax error: the dot belongs to the number: put a swizzled integer in parentheses";
     Strict 3000 double_brackets() "syntax error: an attribute in double brackets is for -spirv";
     Strict 3000 early_buffer_template(name) "unrecognized identifier '{name}': it needs shader model 5.1";
     Error 3048 repeated_modifier(modifier) "modifier '{modifier}' is specified twice";

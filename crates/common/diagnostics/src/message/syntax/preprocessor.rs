@@ -2,6 +2,7 @@
 
 table! {
     Error 1001 unclosed_comment() "comment continues past end of file";
+    Strict 1005 unclosed_quote() "string continues past end of line";
     Error 1500 include_without_name() "syntax error: #include needs a file's name in quotes or angle brackets";
     Error 1500 unexpected_in_directive(found, expected) "syntax error: unexpected {found}, expected {expected}";
     Strict 1500 operator_in_condition(operator) "syntax error: fxc's preprocessor has no '{operator}'";
@@ -9,6 +10,8 @@ table! {
     Strict 1500 nameless_directive() "syntax error: a directive needs a name";
     Strict 1500 no_macro_parameters() "syntax error: a macro with parentheses needs a parameter";
     Strict 1500 defines_defined() "syntax error: 'defined' cannot be a macro";
+    Strict 1500 macro_in_line() "syntax error: fxc expands no macro in #line";
+    Strict 1500 empty_elif() "syntax error: #elif needs a condition";
     Error 1502 unclosed_macro_call(name) "the call of macro '{name}' is never closed";
     Error 1502 unclosed_if() "unexpected end of file: #if has no #endif";
     Error 1503 division_by_zero() "division by zero in preprocessor expression";
@@ -26,6 +29,8 @@ table! {
     Error 1516 macro_argument_count(name, expected, found)
         "wrong number of arguments for macro '{name}': expected {expected}, found {found}";
     Strict 1516 empty_macro_argument(name) "an argument of macro '{name}' is empty";
+    Strict 1516 macro_as_argument(name) "a call inside a macro cannot pass macro '{name}' without its arguments";
+    Error 1518 empty_condition() "the condition expands to nothing";
     Warning 1519 macro_redefined(name) ["macro-redefined"] "'{name}': macro redefinition";
     Error 1520 error_directive(words) "#error{words}";
     Error 1521 condition_limit(limit) "the condition nests more than the limit of {limit} deep";
@@ -34,6 +39,8 @@ table! {
     Error 1521 token_limit(limit) "the source has more than the limit of {limit} tokens";
     Error 1521 macro_token_limit(limit) "directives and macros handle more than the limit of {limit} tokens";
     Error 1521 source_limit(limit) "the source is over the limit of {limit} MiB";
+    Strict 3000 stray_paste() "syntax error: '##' cannot start or end a macro";
+    FxcWarning 3564 disabled_rule() "fxc advises against disabling a rule of its optimizer, and hlslc ignores the pragma";
     Warning 3568 unknown_pragma(name) ["unknown-pragmas"] "'{name}': unknown pragma ignored";
     FxcWarning 3568 pragma_once() "'once': fxc ignores this pragma, though hlslc obeys it: use an include guard";
     Error 1500 missing_macro_operand(operator) "'{operator}' lacks an operand";

@@ -16,7 +16,7 @@ use crate::tree::{
     Annotated, Block, Exits, ExpressionKind, Function, FunctionId, Modifiers, Statement, StatementKind, Storage,
     Variable, VariableId,
 };
-use crate::types::{Contents, StructId, TypeId};
+use crate::types::{Contents, Majority, StructId, TypeId};
 
 /// A function at the level of a file or namespace, perhaps a method defined outside its struct.
 pub fn declare_and_define(cx: &mut Checker, declared: &ast::Function) {
@@ -100,7 +100,10 @@ fn find_prototype(cx: &mut Checker, function: &Function, declared: &ast::Functio
             .own_functions(latest)
             .filter(|&other| program.have_same_parameters(function, &program[other]))
     };
-    let modifiers = |function| program.written_parameters(function).iter().map(|&it| program[it].modifiers);
+    // For fxc the majority of a matrix is one of those.
+    let has_majority = |ty: TypeId| !cx.language().has_dxc_calls && ty.numeric().is_some_and(|it| it.shape.is_matrix());
+    let of_parameter = |it: &Variable| (it.modifiers, has_majority(it.ty) && it.majority == Majority::Row);
+    let modifiers = |function| program.written_parameters(function).iter().map(|&it| of_parameter(&program[it]));
     let is_same = |&other: &FunctionId| modifiers(function).eq(modifiers(&program[other]));
     let has_prototype = |&other: &FunctionId| program[other].body.is_none() || declared.body.is_none();
     Ok(alike().find(is_same).or_else(|| alike().find(has_prototype)))
@@ -181,8 +184,9 @@ pub fn signature(cx: &mut Checker, declared: &ast::Function, owner: Option<Struc
     }
     let has_this = !parameters.is_empty();
     let mut needs_default = false;
-    for written in &cx.ast[declared.parameters] {
-        let id = match parameter(cx, written) {
+    let all = &cx.ast[declared.parameters];
+    for (position, written) in all.iter().enumerate() {
+        let id = match parameter(cx, written, &all[..=position]) {
             failed if cx.build.report.is_shelved(&failed) => {
                 is_unbuilt = true;
                 stand_in(cx, written)
@@ -203,6 +207,7 @@ pub fn signature(cx: &mut Checker, declared: &ast::Function, owner: Option<Struc
         owner,
         has_this,
         is_unbuilt,
+        is_hidden: result.modifiers.contains(Modifiers::STATIC) && !cx.language().has_dxc_declarations,
         is_exported: result.modifiers.contains(Modifiers::EXPORT),
         return_majority: result.majority.unwrap_or(cx.build.options.majority),
         return_modifiers,
@@ -225,7 +230,9 @@ fn stand_in(cx: &mut Checker, written: &ast::Parameter) -> VariableId {
     cx.build.program.variables.push(Variable::local(symbol, ty.unwrap_or(TypeId::ERROR), location))
 }
 
-fn parameter(cx: &mut Checker, written: &ast::Parameter) -> Checked<VariableId> {
+fn parameter(cx: &mut Checker, written: &ast::Parameter, so_far: &[ast::Parameter]) -> Checked<VariableId> {
+    /// Those that a message about a default value knows of. All would take quadratic time.
+    const NEAREST_PARAMETERS: usize = 8;
     let (declared, name) = (&written.variable, written.variable.name);
     let specified = specifier::resolve_lazily(cx, written.specifier)?;
     let is_only_output = specified.modifiers & Modifiers::INOUT == Modifiers::OUT;
@@ -248,7 +255,9 @@ fn parameter(cx: &mut Checker, written: &ast::Parameter) -> Checked<VariableId> 
         cx.forbid_at(declared.initializer.is_some() && !cx.language().has_dxc_calls, name, message::output_default)?;
         cx.forbid_at(cx.types().contents(ty).contains(Contents::INTERFACES), name, message::interface_output)?;
     }
-    let initializer = declared.initializer.map(|value| expression::initializer(cx, value, ty)).transpose()?;
+    let names = so_far.iter().rev().take(NEAREST_PARAMETERS).map(|it| it.variable.name.symbol);
+    let default = |value| cx.default_value(names, |cx| expression::initializer(cx, value, ty));
+    let initializer = declared.initializer.map(default).transpose()?;
     if let Some(value) = initializer
         && !cx.language().has_dxc_calls
     {

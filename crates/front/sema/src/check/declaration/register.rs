@@ -71,6 +71,9 @@ fn reservation(cx: &mut Checker, register: &ast::Register) -> Checked<Option<Res
         // Shader model 4 has no `b` registers for variables, and does not look at them.
         (Some(b'b'), None) if !cx.language().has_constant_registers => (b'b', u32::MAX),
         (None, _) if cx.language().has_vulkan_extensions => (Reservation::SPACE_ONLY, 0),
+        (None, _) if register.space.is_some() && cx.language().has_register_classes => {
+            return cx.fail(message::space_without_register(location));
+        }
         _ => return cx.fail(message::invalid_register(location)),
     };
     let offset = if cx.language().adds_register_offsets { offset } else { None };

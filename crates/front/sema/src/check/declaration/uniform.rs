@@ -26,7 +26,8 @@ pub fn declare(
         Some(written) if cx.language().has_dxc_declarations && !attribute::specializes(cx, given) => {
             (type_without_default(cx, variable.ty, declared, written)?, None, Vec::new())
         }
-        _ => type_and_default(cx, variable.ty, declared)?,
+        Some(_) => cx.default_value([variable.name], |cx| type_and_default(cx, variable.ty, declared))?,
+        None => type_and_default(cx, variable.ty, declared)?,
     };
     check_uniform_type(cx, ty, declared.name)?;
     if variable.modifiers.contains(Modifiers::GLOBALLY_COHERENT) && !can_be_coherent(cx, ty) {
@@ -224,7 +225,9 @@ fn check_buffer_header(cx: &mut Checker, declared: &ast::Buffer, id: BufferId) -
     let is_wrong = |it: &Reservation| ![letter, Reservation::SPACE_ONLY].contains(&it.letter) || it.index == u32::MAX;
     if are_checked && cx.build.program[reservations].iter().any(is_wrong) {
         let ast::Name { symbol, location } = declared.name;
-        return cx.fail(message::buffer_register(location, &cx.ast[symbol], char::from(letter)));
+        let is_class = cx.language().has_register_classes;
+        let row = if is_class { message::buffer_register_class } else { message::buffer_register };
+        return cx.fail(row(location, &cx.ast[symbol], char::from(letter)));
     }
     Ok(())
 }
