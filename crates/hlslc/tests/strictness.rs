@@ -240,6 +240,7 @@ fn rare_faults_and_warnings_have_the_numbers_of_fxc() {
         ("ps_5_0", "error X1004", "", "return 18446744073709551616u;"),
         ("ps_5_0", "error X1518", "#define EMPTY\n#if EMPTY\n#endif", "return u;"),
         ("ps_5_0", "error X3005", "namespace N { static float x; }", "return N.x;"),
+        ("ps_5_0", "error X3005: 'k': identifier represents a variable, and no", "", "float k = 1; return k(2);"),
         ("ps_5_0", "error X3011", "float k = 1 + k;", "return u;"),
         ("ps_5_0", "error X3011", "float f(float a, float b = a) { return b; }", "return u;"),
         ("ps_5_0", "error X3017", "", "return float4(\"text\");"),

@@ -110,7 +110,7 @@ fn call_name(cx: &mut Checker, callee: ast::ExpressionId, written: Written, at: 
     }
     let (values, (within, segment)) = (&arguments(cx, written), named?);
     if cx.scopes.may_be_variable(segment.name.symbol) && within == Within::Sight && !cx.language().has_dxc_calls {
-        object_to_variable(cx, segment.name, !found.is_empty());
+        object_to_variable(cx, segment.name, !found.is_empty())?;
     }
     let mut callees = Callees::new();
     for definition in &found {
@@ -130,11 +130,14 @@ fn call_name(cx: &mut Checker, callee: ast::ExpressionId, written: Written, at: 
 
 /// To fxc a variable hides an intrinsic, and a local one hides the source's own functions too.
 #[cold]
-fn object_to_variable(cx: &mut Checker, name: Name, has_functions: bool) {
+fn object_to_variable(cx: &mut Checker, name: Name, has_functions: bool) -> Checked<()> {
     if let Some(Definition { binding: Binding::Variable(id), .. }) = cx.scopes.find(name.symbol, NameKind::Value) {
+        let is_known = has_functions || IntrinsicRow::named(&cx.ast[name.symbol], cx.language()).is_some();
+        cx.forbid_at(!is_known, name, message::not_a_function)?;
         let is_local = matches!(cx.build.program[id].storage, Storage::Local | Storage::Parameter);
         cx.build.object_at(is_local || !has_functions, name, message::variable_as_function);
     }
+    Ok(())
 }
 
 /// Whether a name is that of a struct variable or a field, which only `operator()` can call.

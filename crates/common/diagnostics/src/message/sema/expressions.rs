@@ -7,6 +7,7 @@ table! {
     Error 3004 undeclared_but_like(name, known) "undeclared identifier '{name}'; did you mean '{known}'?";
     Error 3005 function_as_variable(name) "'{name}': identifier represents a function, not a variable";
     Error 3005 namespace_as_variable(name) "'{name}': identifier represents a namespace, not a variable";
+    Error 3005 not_a_function(name) "'{name}': identifier represents a variable, and no function has its name";
     Strict 3005 variable_as_function(name) "'{name}': identifier represents a variable, not a function";
     Error 3013 no_matching_overload(name, count, what, types)
         "'{name}': no matching {count} parameter {what} for ({types})";
