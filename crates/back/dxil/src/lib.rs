@@ -1,8 +1,10 @@
 //! Shader Model 6 for Direct3D 12: optimised IR to DXIL, and DXIL back to IR. `docs/dxil.md` describes the output.
 
+mod call;
 pub mod declare;
 pub mod description;
 pub mod immediate;
+pub mod listing;
 mod metadata;
 pub mod operation;
 mod options;

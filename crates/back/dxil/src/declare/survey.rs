@@ -5,6 +5,7 @@ use hlslc_bitcode::{BinaryOp, CastOp, Constant, Instruction, Module, Type, TypeI
 use hlslc_interface::{RegisterClass, Signature, SystemValue};
 use hlslc_target::{Model, Stage};
 
+use crate::call::Call;
 use crate::description::{CLASSES, Counter, Description, Flags, HandleType, Kind, Validator};
 use crate::operation::Operation;
 
@@ -15,7 +16,7 @@ const FEW_VIEWS: u32 = 8;
 
 pub fn survey(module: &Module, description: &mut Description) {
     let mut survey = Survey { module, description, has_heap_views: false };
-    for (_, global) in module.globals() {
+    for (_, global) in module.globals().filter(|(_, global)| !global.constant) {
         let counter = if global.space == SHARED { Counter::SharedArrayBytes } else { Counter::StaticArrayBytes };
         survey.count_array(counter, global.ty);
     }
@@ -55,7 +56,7 @@ impl Survey<'_> {
         self.set(Flags::DOUBLE_EXTENSIONS, extends_doubles && widths.contains(Flags::DOUBLES));
         self.description.counters[Counter::Instructions] += 1;
         let counter = match *instruction {
-            I::Call { arguments, .. } => return self.call(&module[arguments], widths),
+            I::Call { .. } => return Call::of(module, value).map_or((), |call| self.call(call, widths)),
             I::Binary { op, .. } if op.is_float() => Counter::Floats,
             I::Binary { op: B::Add | B::Sub | B::Mul | B::SDiv | B::SRem | B::AShr, .. } => Counter::Ints,
             I::Binary { .. } | I::Cast { op: C::ZExt, .. } => Counter::Uints,
@@ -64,7 +65,7 @@ impl Survey<'_> {
             I::Cast { op: C::FpToSi | C::FpToUi | C::SiToFp | C::UiToFp | C::FpTrunc | C::FpExt, .. } => {
                 Counter::Floats
             }
-            I::Branch { .. } | I::Switch { .. } => Counter::Branches,
+            I::Branch { .. } => Counter::Branches,
             I::Atomic { .. } | I::CompareExchange { .. } => {
                 self.set(Flags::SHARED_ATOMICS_64, widths.contains(Flags::INT64));
                 Counter::Atomics
@@ -102,7 +103,7 @@ impl Survey<'_> {
             let (ty, counter) = match module[pointer].kind {
                 ValueKind::Instruction(Instruction::Alloca { ty, .. }) => (ty, Counter::LocalArrayAccesses),
                 ValueKind::Global(id) if module[id].space == SHARED => (module[id].ty, Counter::SharedArrayAccesses),
-                ValueKind::Global(id) => (module[id].ty, Counter::StaticArrayAccesses),
+                ValueKind::Global(id) if !module[id].constant => (module[id].ty, Counter::StaticArrayAccesses),
                 kind => {
                     pointer = match kind {
                         ValueKind::Instruction(Instruction::Gep { operands, .. }) => module[operands][0],
@@ -117,75 +118,64 @@ impl Survey<'_> {
         }
     }
 
-    fn word(&self, value: ValueId) -> Option<u32> {
-        self.module.as_scalar(value).map(|bits| bits as u32)
-    }
-
-    fn operation<'v>(&self, arguments: &'v [ValueId]) -> Option<(Operation, &'v [ValueId])> {
-        let (&number, rest) = arguments.split_first()?;
-        Some((Operation::from_number(self.module.as_scalar(number)?)?, rest))
-    }
-
-    fn call(&mut self, arguments: &[ValueId], widths: Flags) {
+    fn call(&mut self, call: Call<'_>, widths: Flags) {
         use Operation as O;
-        let Some((operation, arguments)) = self.operation(arguments) else { return };
-        self.description.flags |= of_operation(operation);
-        self.count(counter(operation));
-        match operation {
-            O::LoadInput => self.mark(Signature::Input, arguments),
-            O::StoreOutput | O::LoadOutputControlPoint => self.mark(Signature::Output, arguments),
-            O::LoadPatchConstant | O::StorePatchConstant => self.mark(Signature::PatchConstant, arguments),
+        self.description.flags |= of_operation(call.operation);
+        self.count(counter(call.operation));
+        match call.operation {
+            O::LoadInput => self.mark(Signature::Input, call),
+            O::StoreOutput | O::LoadOutputControlPoint => self.mark(Signature::Output, call),
+            O::LoadPatchConstant | O::StorePatchConstant => self.mark(Signature::PatchConstant, call),
             O::Fma => self.set(Flags::DOUBLE_EXTENSIONS, widths.contains(Flags::DOUBLES)),
             O::EmitThenCutStream => self.count(Some(Counter::Cuts)),
-            O::CreateHandleFromHeap if self.word(arguments[1]) == Some(1) => self.set(Flags::SAMPLER_HEAP, true),
+            O::CreateHandleFromHeap if call.word(1) == Some(1) => self.set(Flags::SAMPLER_HEAP, true),
             O::CreateHandleFromHeap => self.set(Flags::RESOURCE_HEAP, true),
             O::AnnotateHandle => {
-                self.has_heap_views |= self.annotated(arguments).is_some_and(|it| it.0.is_view() && it.1.is_none())
+                self.has_heap_views |= self.resource(call).is_some_and(|(ty, range)| ty.is_view() && range.is_none());
             }
-            O::AtomicBinOp | O::AtomicCompareExchange if widths.contains(Flags::INT64) => {
-                self.wide_atomic(arguments[0])
+            O::AtomicBinOp | O::AtomicCompareExchange if widths.contains(Flags::INT64) => self.wide_atomic(call),
+            O::BufferLoad => self.load(call),
+            O::TextureLoad => {
+                self.load(call);
+                self.fetch(call);
             }
-            O::TextureLoad | O::BufferLoad => {
-                // The first validator takes any load of a UAV for one that needs more formats.
-                let is_first = self.description.validator == Validator(0);
-                let needs_more = |ty: HandleType| ty.is_view() && (is_first || ty.kind.is_typed() && ty.components > 1);
-                self.set(Flags::MORE_TYPED_LOADS, self.resource(arguments[0]).is_some_and(|it| needs_more(it.0)));
-            }
+            O::Sample | O::SampleBias | O::SampleLevel | O::SampleGrad => self.fetch(call),
+            O::SampleCmp | O::SampleCmpBias | O::SampleCmpLevelZero | O::SampleCmpGrad => self.fetch(call),
             _ => {}
-        }
-        if matches!(
-            counter(operation),
-            Some(Counter::Samples | Counter::BiasedSamples | Counter::GradientSamples | Counter::Comparisons)
-        ) || matches!(operation, O::TextureLoad | O::SampleCmpBias | O::SampleCmpGrad)
-        {
-            self.fetch(operation, arguments);
-        }
-    }
-
-    /// What offsets and a clamp ask of the device.
-    fn fetch(&mut self, operation: Operation, arguments: &[ValueId]) {
-        let is_gather = matches!(operation, Operation::TextureGather | Operation::TextureGatherCmp);
-        for (&(_, name), &argument) in operation.class().parameters.iter().zip(arguments) {
-            let constant =
-                if let ValueKind::Constant(constant) = self.module[argument].kind { Some(constant) } else { None };
-            if name == "clamp" && !matches!(constant, Some(Constant::Undef | Constant::Scalar(0))) {
-                self.set(Flags::TILED_RESOURCES, self.description.validator >= Validator::ENTRY_NAMES);
-            } else if constant.is_none() && name.starts_with("offset") {
-                self.set(Flags::ADVANCED_TEXTURE_OPERATIONS, !is_gather);
-            }
         }
     }
 
     /// The arguments are an element, a row and a column.
-    fn mark(&mut self, signature: Signature, arguments: &[ValueId]) {
-        let [Some(element), row, Some(column)] = [0, 1, 2].map(|index| self.word(arguments[index])) else { return };
+    fn mark(&mut self, signature: Signature, call: Call<'_>) {
+        let [Some(element), row, Some(column)] = [0, 1, 2].map(|index| call.word(index)) else { return };
         let element = &mut self.description.signatures[signature as usize][element as usize];
         element.used |= 1 << column;
         element.indexed |= u8::from(row.is_none()) << column;
     }
 
-    fn wide_atomic(&mut self, handle: ValueId) {
-        let Some((ty, range)) = self.resource(handle) else { return };
+    fn load(&mut self, call: Call<'_>) {
+        let Some((ty, _)) = call.source(0).and_then(|handle| self.resource(handle)) else { return };
+        // The first validator takes any load of a UAV for one that needs more formats.
+        let is_first = self.description.validator == Validator(0);
+        self.set(Flags::MORE_TYPED_LOADS, ty.is_view() && (is_first || ty.kind.is_typed() && ty.components > 1));
+    }
+
+    /// What offsets and a clamp ask of the device.
+    fn fetch(&mut self, call: Call<'_>) {
+        for (&(_, name), &argument) in call.operation.class().parameters.iter().zip(call.arguments) {
+            match self.module[argument].kind {
+                ValueKind::Constant(Constant::Undef | Constant::Scalar(0)) => {}
+                _ if name == "clamp" => {
+                    self.set(Flags::TILED_RESOURCES, self.description.validator >= Validator::ENTRY_NAMES)
+                }
+                ValueKind::Constant(_) => {}
+                _ => self.set(Flags::ADVANCED_TEXTURE_OPERATIONS, name.starts_with("offset")),
+            }
+        }
+    }
+
+    fn wide_atomic(&mut self, call: Call<'_>) {
+        let Some((ty, range)) = call.source(0).and_then(|handle| self.resource(handle)) else { return };
         self.set(Flags::TYPED_ATOMICS_64, ty.kind.is_typed());
         match range {
             Some(position) => self.description.ranges[position].has_wide_atomics = true,
@@ -193,39 +183,16 @@ impl Survey<'_> {
         }
     }
 
-    fn made_by(&self, handle: ValueId) -> Option<(Operation, &[ValueId])> {
-        let &Instruction::Call { arguments, .. } = self.module.as_instruction(handle)? else { return None };
-        self.operation(&self.module[arguments])
-    }
-
     /// The type of a handle, and the position of its range unless it is from a heap.
-    fn resource(&self, handle: ValueId) -> Option<(HandleType, Option<usize>)> {
-        match self.made_by(handle)? {
-            (Operation::CreateHandle, &[class, id, ..]) => {
-                let position =
-                    self.description.find_range(*CLASSES.get(self.word(class)? as usize)?, self.word(id)?)?;
-                Some((self.description.ranges[position].ty, Some(position)))
-            }
-            (Operation::AnnotateHandle, arguments) => self.annotated(arguments),
-            _ => None,
+    fn resource(&self, handle: Call<'_>) -> Option<(HandleType, Option<usize>)> {
+        if handle.operation == Operation::CreateHandle {
+            let position = self.description.find_range(*CLASSES.get(handle.word(0)? as usize)?, handle.word(1)?)?;
+            return Some((self.description.ranges[position].ty, Some(position)));
         }
-    }
-
-    /// The same from the arguments of `annotateHandle`.
-    fn annotated(&self, arguments: &[ValueId]) -> Option<(HandleType, Option<usize>)> {
-        let ty = HandleType::from_words(self.members(arguments[1]))?;
-        let (Operation::CreateHandleFromBinding, &[binding, ..]) = self.made_by(arguments[0])? else {
-            return Some((ty, None));
-        };
-        let [first, _, space] = self.members(binding);
-        Some((ty, self.description.range_at(ty.class, space, first)))
-    }
-
-    /// The first words of a constant struct.
-    fn members<const N: usize>(&self, value: ValueId) -> [u32; N] {
-        let ValueKind::Constant(constant) = &self.module[value].kind else { return [0; N] };
-        let members = self.module.constant_operands(constant);
-        std::array::from_fn(|index| members.get(index).and_then(|&member| self.word(member)).unwrap_or(0))
+        let (ty, bare) = (HandleType::from_words(handle.members(1))?, handle.source(0)?);
+        let [first, _, space] = bare.members(0);
+        let is_bound = bare.operation == Operation::CreateHandleFromBinding;
+        Some((ty, if is_bound { self.description.range_at(ty.class, space, first) } else { None }))
     }
 }
 
@@ -255,17 +222,15 @@ fn of_operation(operation: Operation) -> Flags {
 fn counter(operation: Operation) -> Option<Counter> {
     use Operation as O;
     Some(match operation {
-        O::LoadInput | O::LoadOutputControlPoint | O::LoadPatchConstant | O::AttributeAtVertex => {
-            Counter::SignatureLoads
-        }
+        O::LoadInput | O::LoadOutputControlPoint | O::LoadPatchConstant => Counter::SignatureLoads,
         O::StoreOutput | O::StorePatchConstant => Counter::SignatureStores,
         O::DerivCoarseX | O::DerivCoarseY | O::DerivFineX | O::DerivFineY => return None,
-        O::IMax | O::IMin | O::IMul | O::IMad | O::Ibfe | O::Dot4AddI8Packed => Counter::Ints,
+        O::IMax | O::IMin | O::IMul | O::IMad | O::Ibfe => Counter::Ints,
         O::UMax | O::UMin | O::UMul | O::UDiv | O::UMad | O::UAddc | O::USubb | O::Msad | O::Ubfe | O::Bfi => {
             Counter::Uints
         }
-        O::Bfrev | O::Countbits | O::FirstbitLo | O::FirstbitHi | O::FirstbitSHi | O::Dot4AddU8Packed => Counter::Uints,
-        O::FMax | O::FMin | O::FMad | O::Fma | O::Dot2 | O::Dot3 | O::Dot4 | O::Dot2AddHalf => Counter::Floats,
+        O::Bfrev | O::Countbits | O::FirstbitLo | O::FirstbitHi | O::FirstbitSHi => Counter::Uints,
+        O::FMax | O::FMin | O::FMad | O::Fma => Counter::Floats,
         _ if matches!(operation.leader(), O::FAbs | O::IsNaN) => Counter::Floats,
         O::Sample | O::SampleLevel | O::TextureGather | O::TextureGatherRaw => Counter::Samples,
         O::SampleBias => Counter::BiasedSamples,
