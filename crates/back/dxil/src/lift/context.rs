@@ -1,0 +1,210 @@
+//! The state of the body that is being lifted, and what each value of the bitcode stands for.
+
+use hlslc_bitcode::{self as llvm, Constant, Module, TypeId, ValueId, ValueKind};
+use hlslc_container::{ReadError, Result, present, require};
+use hlslc_interface::{Heap, ResourceId};
+use hlslc_ir::{Builder, Op, Slot, Slots, Type, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
+
+use super::declared::Declared;
+use super::variables::{Variable, Variables};
+
+pub type Values = SmallVec<[Value; 5]>;
+
+/// What is known of a value without running the code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// A scalar, or the fields of a struct.
+    Numbers,
+    /// The one part is the index of a scalar in the variable.
+    Pointer(Variable),
+    /// The one part is the index of an element.
+    Handle(ResourceId),
+    /// The same, before `annotateHandle` has told its type.
+    Descriptor(Heap),
+}
+
+#[derive(Clone)]
+pub struct Held {
+    pub form: Form,
+    pub parts: Values,
+}
+
+impl Held {
+    pub fn indexed(form: Form, index: Value) -> Self {
+        Self { form, parts: smallvec![index] }
+    }
+
+    pub fn numbers(parts: impl IntoIterator<Item = Value>) -> Self {
+        Self { form: Form::Numbers, parts: parts.into_iter().collect() }
+    }
+}
+
+impl From<Value> for Held {
+    fn from(value: Value) -> Self {
+        Self::numbers([value])
+    }
+}
+
+pub struct Context<'a> {
+    pub module: &'a Module,
+    pub declared: Declared<'a>,
+    pub builder: Builder,
+    pub slots: Slots,
+    pub variables: Variables,
+    /// The calls that are marked `dx.precise`.
+    pub precise: FxHashSet<ValueId>,
+    held: FxHashMap<ValueId, Held>,
+    /// For the values that must outlive the loops they are in.
+    kept: FxHashMap<ValueId, Slot>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(module: &'a Module, declared: Declared<'a>, builder: Builder) -> Self {
+        let marked = module.metadata.attachments.iter().filter(|attachment| &module[attachment.kind] == "dx.precise");
+        let (precise, (held, kept)) = (marked.map(|attachment| attachment.instruction).collect(), Default::default());
+        Self { module, declared, builder, slots: Slots::sparse(), variables: Variables::new(module), precise, held, kept }
+    }
+
+    /// Floats of minimum precision get all 32 bits. A pointer is an index, and only constants have eight bits.
+    pub fn scalar_type(&self, ty: TypeId) -> Result<Type> {
+        Ok(match ty {
+            TypeId::I1 => Type::Bool,
+            TypeId::I16 => Type::Int16,
+            TypeId::I8 | TypeId::I32 => Type::Int,
+            TypeId::I64 => Type::Int64,
+            TypeId::HALF if self.declared.is_native() => Type::Half,
+            TypeId::HALF | TypeId::FLOAT => Type::Float,
+            TypeId::DOUBLE => Type::Double,
+            _ if self.module.types.pointee(ty).is_some() => Type::Int,
+            _ => return Err(ReadError::NotBuilt("lifting DXIL that computes with vectors or arrays")),
+        })
+    }
+
+    pub fn part_types(&self, ty: TypeId) -> Result<SmallVec<[Type; 5]>> {
+        /// A row of a constant buffer has the most.
+        const MOST_FIELDS: usize = 8;
+        match self.module[ty] {
+            llvm::Type::Void => Ok(SmallVec::new()),
+            llvm::Type::Struct { fields, .. } if self.module.types[fields].len() <= MOST_FIELDS => {
+                self.module.types[fields].iter().map(|&field| self.scalar_type(field)).collect()
+            }
+            _ => Ok(smallvec![self.scalar_type(ty)?]),
+        }
+    }
+
+    fn undefined(&mut self, ty: TypeId) -> Result<Values> {
+        Ok(self.part_types(ty)?.into_iter().map(|ty| self.builder.undefined(ty)).collect())
+    }
+
+    /// Makes slots for the parts of a value.
+    pub fn allocate(&mut self, value: ValueId) -> Result<Slot> {
+        let parts = self.undefined(self.module[value].ty)?;
+        Ok(self.slots.allocate(parts))
+    }
+
+    pub fn keep_in_slots(&mut self, value: ValueId) -> Result<()> {
+        let slot = self.allocate(value)?;
+        self.kept.insert(value, slot);
+        Ok(())
+    }
+
+    pub fn define(&mut self, value: ValueId, held: Held) -> Result<()> {
+        let types = held.parts.iter().map(|&part| self.builder[part].ty);
+        require(types.eq(self.part_types(self.module[value].ty)?), "a result has the wrong type")?;
+        if let Some(&slot) = self.kept.get(&value) {
+            self.slots.set_all(slot, &held.parts);
+        }
+        self.held.insert(value, held);
+        Ok(())
+    }
+
+    pub fn held(&mut self, value: ValueId) -> Result<Held> {
+        const UNSEEN: &str = "a value is used where it is not defined";
+        let ty = self.module[value].ty;
+        match self.module[value].kind {
+            ValueKind::Constant(constant) => self.constant(ty, &constant),
+            ValueKind::Global(global) => {
+                let variable = self.variables.global(self.module, &mut self.declared, &mut self.builder, global)?;
+                Ok(Held::indexed(Form::Pointer(variable), self.builder.zero()))
+            }
+            _ => {
+                let mut held = present(self.held.get(&value), UNSEEN)?.clone();
+                if let Some(&slot) = self.kept.get(&value) {
+                    held.parts = self.slots.get_all(slot, held.parts.len() as u32).collect();
+                }
+                require(held.parts.iter().all(|&part| self.builder.is_visible(part)), UNSEEN)?;
+                Ok(held)
+            }
+        }
+    }
+
+    pub fn scalar(&mut self, value: ValueId) -> Result<Value> {
+        match self.held(value)? {
+            Held { form: Form::Numbers, parts } if self.module.types.bits(self.module[value].ty).is_some() => Ok(parts[0]),
+            _ => Err(ReadError::Invalid("an operand is not a number")),
+        }
+    }
+
+    fn constant(&mut self, ty: TypeId, constant: &Constant) -> Result<Held> {
+        match *constant {
+            Constant::Undef => Ok(Held::numbers(self.undefined(ty)?)),
+            Constant::Scalar(bits) => {
+                let (own, bits) = (self.scalar_type(ty)?, self.declared.scalar_bits(ty, bits));
+                Ok(self.builder.bits(own, bits).into())
+            }
+            Constant::Cast { value, .. } if self.module.types.pointee(ty).is_some() => self.pointer_cast(value, ty),
+            Constant::Gep { operands, .. } => self.element_pointer(&self.module[operands]),
+            _ => Err(ReadError::NotBuilt("lifting DXIL that computes with constant aggregates")),
+        }
+    }
+
+    pub fn pointer(&mut self, value: ValueId) -> Result<(Variable, Value)> {
+        match self.held(value)? {
+            Held { form: Form::Pointer(variable), parts } => Ok((variable, parts[0])),
+            _ => Err(ReadError::Invalid("a pointer names no variable")),
+        }
+    }
+
+    /// It goes on naming the same scalar.
+    pub fn pointer_cast(&mut self, value: ValueId, to: TypeId) -> Result<Held> {
+        let (variable, index) = self.pointer(value)?;
+        present(self.module.types.pointee(to), "it computes with an address")?;
+        Ok(Held::indexed(Form::Pointer(variable), index))
+    }
+
+    /// `operands` are those of a `getelementptr`.
+    pub fn element_pointer(&mut self, operands: &[ValueId]) -> Result<Held> {
+        let (module, (variable, mut sum)) = (self.module, self.pointer(operands[0])?);
+        let (mut ty, _) = present(module.types.pointee(module[operands[0]].ty), "a pointer names no variable")?;
+        for (position, &operand) in operands[1..].iter().enumerate() {
+            let field = module.as_scalar(operand).unwrap_or(0);
+            let before = if position == 0 { None } else { self.variables.field_start(ty, field) };
+            if position > 0 {
+                ty = module.types.member(ty, field).expect("the reader has followed the indexes");
+            }
+            let term = match (before, module.as_scalar(operand)) {
+                (Some(before), _) => self.builder.int(before),
+                (None, Some(bits)) => {
+                    let index = module.types.signed(module[operand].ty, bits) as u32;
+                    self.builder.int(index.wrapping_mul(self.variables.scalars(ty)))
+                }
+                (None, None) => {
+                    let index = self.scalar(operand)?;
+                    let index = self.builder.resize(index, Type::Int, true);
+                    match self.variables.scalars(ty) {
+                        1 => index,
+                        scalars => self.builder.binary_with(Op::IMul, index, scalars),
+                    }
+                }
+            };
+            sum = match [sum, term].map(|value| self.builder.constant(value)) {
+                [Some(first), Some(second)] => self.builder.int(first.wrapping_add(second)),
+                [Some(0), _] => term,
+                _ => self.builder.binary(Op::IAdd, sum, term),
+            };
+        }
+        Ok(Held::indexed(Form::Pointer(variable), sum))
+    }
+}

@@ -1,0 +1,58 @@
+//! Lifts the DXIL of the six stages, whoever wrote it.
+//!
+//! `graph` decides where each block goes, and `flow` builds the constructs and the phis. `statement` lifts LLVM's own
+//! instructions, and hands each call of an operation to the module for its kind. The result computes bit for bit what the
+//! code does, with 32 bits for floats of minimum precision and 16 for such integers.
+
+mod arithmetic;
+mod buffers;
+mod call;
+mod context;
+mod convert;
+mod declared;
+mod flow;
+mod graph;
+mod handles;
+mod statement;
+mod textures;
+mod variables;
+mod varyings;
+mod waves;
+
+use hlslc_base::limits::ELABORATED_CARRIES;
+use hlslc_container::{Result, present, require};
+use hlslc_ir::{Body, Builder, Module, Phase, Purpose, Rules, check_carries, verify};
+use hlslc_target::Features;
+
+use self::context::Context;
+use self::declared::Declared;
+use self::flow::TOO_MANY_CARRIES;
+use crate::parts::Program;
+
+/// Each range of registers becomes one resource, and so does a heap for each type that it is read as.
+pub fn lift(program: &Program, purpose: Purpose) -> Result<Module> {
+    // The rules of a builder trust their operands, so the code is first built as it stands, and verified.
+    let verbatim = build(program, purpose, Rules::Verbatim)?;
+    let is_sound = verbatim.bodies.iter().all(|body| verify(&body.function, Features::all()).is_ok());
+    require(is_sound, "an operand has the wrong type")?;
+    let mut module = if purpose.rules() == Rules::Verbatim { verbatim } else { build(program, purpose, purpose.rules())? };
+    module.add_pass_through();
+    Ok(module)
+}
+
+fn build(program: &Program, purpose: Purpose, rules: Rules) -> Result<Module> {
+    let Program { module, description, entries, .. } = program;
+    let (mut declared, mut bodies) = (Declared::new(description, purpose)?, Vec::new());
+    for (phase, entry) in [(Phase::Main, entries.main.into()), (Phase::PatchConstant, entries.patch_constants)] {
+        let Some(entry) = entry else { continue };
+        let mut cx = Context::new(module, declared, Builder::new(rules, 2 * module.value_count()));
+        for (value, _) in module.globals().filter(|(_, global)| !global.constant && global.initializer.is_some()) {
+            cx.held(value)?;
+        }
+        flow::lift(&mut cx, entry)?;
+        let function = cx.slots.finish(cx.builder, ELABORATED_CARRIES).filter(|function| check_carries(function).is_ok());
+        bodies.push(Body { phase, function: present(function, TOO_MANY_CARRIES)? });
+        declared = cx.declared;
+    }
+    Ok(Module { interface: declared.interface, bodies })
+}

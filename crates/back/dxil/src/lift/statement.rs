@@ -1,0 +1,204 @@
+//! Lifts LLVM's own instructions, but for those of flow.
+
+use hlslc_bitcode::{self as llvm, BinaryOp, CastOp, Flags, Instruction, Predicate, TypeId, ValueId};
+use hlslc_container::{ReadError, Result, present, require};
+use hlslc_ir::{Access, AtomicOp, Builder, Marks, Op, Purpose, Type, Value};
+
+use super::call::Call;
+use super::context::{Context, Form, Held};
+use super::convert::{cast, resize};
+use super::variables::{Variable, shared_address};
+use super::{arithmetic, buffers, handles, textures, varyings, waves};
+
+pub fn lift(cx: &mut Context<'_>, result: ValueId, instruction: &Instruction) -> Result<()> {
+    let (module, ty) = (cx.module, cx.module[result].ty);
+    require(ty != TypeId::I8, "it computes with bytes")?;
+    cx.builder.marks = marks(cx, result, instruction);
+    let held = match *instruction {
+        Instruction::Binary { op, left, right, .. } => {
+            let operands = [cx.scalar(left)?, cx.scalar(right)?];
+            binary(&mut cx.builder, op, operands).into()
+        }
+        Instruction::Compare { predicate, left, right, .. } => {
+            let operands = [cx.scalar(left)?, cx.scalar(right)?];
+            compare(&mut cx.builder, predicate, operands).into()
+        }
+        Instruction::Cast { value, to, .. } if module.types.pointee(module[value].ty).is_some() => cx.pointer_cast(value, to)?,
+        Instruction::Cast { op, value, to } => {
+            let (value, to) = (cx.scalar(value)?, cx.scalar_type(to)?);
+            convert(&mut cx.builder, op, value, to).into()
+        }
+        Instruction::Select { condition, if_true, if_false } => {
+            let (condition, first, second) = (cx.scalar(condition)?, cx.held(if_true)?, cx.held(if_false)?);
+            require(first.form == second.form, "a pointer or a handle can name several things")?;
+            let parts = first.parts.iter().zip(second.parts).map(|(&a, b)| cx.builder.select(condition, a, b)).collect();
+            Held { form: first.form, parts }
+        }
+        Instruction::ExtractValue { aggregate, index } => {
+            (*present(cx.held(aggregate)?.parts.get(index as usize), "a struct lacks a field")?).into()
+        }
+        Instruction::Call { callee, .. } if module[module[callee].name].starts_with("llvm.lifetime.") => return Ok(()),
+        Instruction::Call { callee, arguments, .. } => call(cx, &Call::new(cx, result, callee, &module[arguments])?)?,
+        Instruction::Phi { .. } => return Err(ReadError::Invalid("a phi is not at the start of its block")),
+        _ => memory(cx, instruction, ty)?,
+    };
+    cx.builder.marks = Marks::empty();
+    cx.define(result, held)
+}
+
+fn marks(cx: &Context<'_>, result: ValueId, instruction: &Instruction) -> Marks {
+    let is_precise = match *instruction {
+        Instruction::Binary { op, flags, .. } => op.is_float() && flags != Flags::FAST,
+        Instruction::Compare { predicate, flags, .. } => predicate.is_float() && flags != Flags::FAST,
+        _ => cx.precise.contains(&result),
+    };
+    // A judge must know where rounding is coarse, and a back end is better off without the hint.
+    let is_narrow = matches!(cx.module[result].ty, TypeId::HALF | TypeId::I16) && !cx.declared.is_native();
+    let mut marks = if is_precise { Marks::PRECISE } else { Marks::empty() };
+    marks.set(Marks::MINIMUM_PRECISION, is_narrow && cx.declared.purpose != Purpose::Translation);
+    marks
+}
+
+fn call(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Held> {
+    for lift in [varyings::lift, handles::lift, buffers::lift, textures::lift, waves::lift] {
+        if let Some(held) = lift(cx, call)? {
+            return Ok(held);
+        }
+    }
+    arithmetic::lift(cx, call)
+}
+
+fn binary(builder: &mut Builder, op: BinaryOp, [left, right]: [Value; 2]) -> Value {
+    if builder[left].ty == Type::Bool && !matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) {
+        let words = [left, right].map(|operand| resize(builder, operand, Type::Int, false));
+        let word = binary(builder, op, words);
+        return resize(builder, word, Type::Bool, false);
+    }
+    let is_negative_zero = builder.wide_constant(left) == Some(1 << (builder[left].ty.bits() - 1));
+    let (op, right) = match op {
+        BinaryOp::FSub if is_negative_zero => return builder.unary(Op::FNeg, right),
+        BinaryOp::FSub => (Op::FAdd, builder.unary(Op::FNeg, right)),
+        BinaryOp::Sub => (Op::IAdd, builder.unary(Op::INeg, right)),
+        BinaryOp::Add => (Op::IAdd, right),
+        BinaryOp::Mul => (Op::IMul, right),
+        BinaryOp::UDiv => (Op::UDiv, right),
+        BinaryOp::SDiv => (Op::IDiv, right),
+        BinaryOp::URem => (Op::URem, right),
+        BinaryOp::SRem => (Op::IRem, right),
+        BinaryOp::Shl => (Op::Shl, right),
+        BinaryOp::LShr => (Op::UShr, right),
+        BinaryOp::AShr => (Op::IShr, right),
+        BinaryOp::And => (Op::And, right),
+        BinaryOp::Or => (Op::Or, right),
+        BinaryOp::Xor => (Op::Xor, right),
+        BinaryOp::FAdd => (Op::FAdd, right),
+        BinaryOp::FMul => (Op::FMul, right),
+        BinaryOp::FDiv => (Op::FDiv, right),
+        BinaryOp::FRem => (Op::FRem, right),
+    };
+    builder.binary(op, left, right)
+}
+
+fn compare(builder: &mut Builder, predicate: Predicate, operands: [Value; 2]) -> Value {
+    use Predicate as P;
+    let is_signed = matches!(predicate, P::Sgt | P::Sge | P::Slt | P::Sle);
+    let [a, b] = operands.map(|it| if builder[it].ty == Type::Bool { resize(builder, it, Type::Int, is_signed) } else { it });
+    let mut either = |op, first: [Value; 2], second: [Value; 2]| {
+        let tests = [first, second].map(|operands| builder.apply(op, &operands));
+        builder.apply(Op::Or, &tests)
+    };
+    let holds = match predicate {
+        P::FUno | P::FOrd => either(Op::FNe, [a, a], [b, b]),
+        P::FOne | P::FUeq => either(Op::FLt, [a, b], [b, a]),
+        P::FTrue | P::FFalse => builder.bool(predicate == P::FTrue),
+        P::FOeq => builder.binary(Op::FEq, a, b),
+        P::FUne => builder.binary(Op::FNe, a, b),
+        P::FOlt | P::FUge => builder.binary(Op::FLt, a, b),
+        P::FOgt | P::FUle => builder.binary(Op::FLt, b, a),
+        P::FOge | P::FUlt => builder.binary(Op::FGe, a, b),
+        P::FOle | P::FUgt => builder.binary(Op::FGe, b, a),
+        P::Eq => builder.binary(Op::IEq, a, b),
+        P::Ne => builder.binary(Op::INe, a, b),
+        P::Ult => builder.binary(Op::ULt, a, b),
+        P::Ugt => builder.binary(Op::ULt, b, a),
+        P::Uge => builder.binary(Op::UGe, a, b),
+        P::Ule => builder.binary(Op::UGe, b, a),
+        P::Slt => builder.binary(Op::ILt, a, b),
+        P::Sgt => builder.binary(Op::ILt, b, a),
+        P::Sge => builder.binary(Op::IGe, a, b),
+        P::Sle => builder.binary(Op::IGe, b, a),
+    };
+    let is_opposite = matches!(predicate, P::FOrd | P::FUeq | P::FUge | P::FUle | P::FUlt | P::FUgt);
+    if is_opposite { builder.unary(Op::Not, holds) } else { holds }
+}
+
+fn convert(builder: &mut Builder, op: CastOp, value: Value, to: Type) -> Value {
+    let (from, is_signed) = (builder[value].ty, matches!(op, CastOp::SExt | CastOp::SiToFp | CastOp::FpToSi));
+    match op {
+        CastOp::UiToFp | CastOp::SiToFp => {
+            let whole = if from == Type::Bool { resize(builder, value, Type::Int, is_signed) } else { value };
+            builder.convert(if is_signed { Op::IToF } else { Op::UToF }, to, whole)
+        }
+        CastOp::FpToUi | CastOp::FpToSi => {
+            let whole = builder.convert(if is_signed { Op::FToI } else { Op::FToU }, to.as_integer(), value);
+            resize(builder, whole, to, is_signed)
+        }
+        CastOp::Bitcast => cast(builder, value, to),
+        _ => resize(builder, value, to, is_signed),
+    }
+}
+
+/// `ty` is that of the result.
+fn memory(cx: &mut Context<'_>, instruction: &Instruction, ty: TypeId) -> Result<Held> {
+    Ok(match *instruction {
+        Instruction::Alloca { ty, .. } => {
+            Held::indexed(Form::Pointer(cx.variables.local(&mut cx.builder, ty)?), cx.builder.zero())
+        }
+        Instruction::Gep { operands, .. } => cx.element_pointer(&cx.module[operands])?,
+        Instruction::Load { pointer, .. } => {
+            let ((variable, index), ty) = (cx.pointer(pointer)?, cx.scalar_type(ty)?);
+            variable.load(&mut cx.builder, index, ty)?.into()
+        }
+        Instruction::Store { pointer, value, .. } => {
+            let ((variable, index), value) = (cx.pointer(pointer)?, cx.scalar(value)?);
+            variable.store(&mut cx.builder, index, value)?;
+            Held::numbers([])
+        }
+        Instruction::Atomic { op, pointer, value } => {
+            let value = cx.scalar(value)?;
+            let operand = if op == llvm::AtomicOp::Sub { cx.builder.unary(Op::INeg, value) } else { value };
+            atomic(cx, atomic_op(op)?, pointer, &[operand])?.into()
+        }
+        Instruction::CompareExchange { pointer, expected, value } => {
+            let data = [cx.scalar(expected)?, cx.scalar(value)?];
+            let old = atomic(cx, AtomicOp::CompareExchange, pointer, &data)?;
+            Held::numbers([old, cx.builder.binary(Op::IEq, old, data[0])])
+        }
+        _ => return Err(ReadError::NotBuilt("lifting DXIL that computes with vectors or arrays")),
+    })
+}
+
+fn atomic_op(op: llvm::AtomicOp) -> Result<AtomicOp> {
+    Ok(match op {
+        llvm::AtomicOp::Exchange => AtomicOp::Exchange,
+        llvm::AtomicOp::Add | llvm::AtomicOp::Sub => AtomicOp::Add,
+        llvm::AtomicOp::And => AtomicOp::And,
+        llvm::AtomicOp::Or => AtomicOp::Or,
+        llvm::AtomicOp::Xor => AtomicOp::Xor,
+        llvm::AtomicOp::Max => AtomicOp::IMax,
+        llvm::AtomicOp::Min => AtomicOp::IMin,
+        llvm::AtomicOp::UMax => AtomicOp::UMax,
+        llvm::AtomicOp::UMin => AtomicOp::UMin,
+        llvm::AtomicOp::Nand => return Err(ReadError::Invalid("it has an atomic operation that Direct3D lacks")),
+    })
+}
+
+fn atomic(cx: &mut Context<'_>, op: AtomicOp, pointer: ValueId, data: &[Value]) -> Result<Value> {
+    let ((variable, index), ty) = (cx.pointer(pointer)?, cx.builder[data[0]].ty);
+    let Variable::Shared(id) = variable else { return Err(ReadError::Invalid("an atomic operation names private memory")) };
+    let cell = if variable.is_wide(&cx.builder) { Type::Int64 } else { Type::Int };
+    require(ty == cell, "an atomic operation has the wrong type")?;
+    let address = shared_address(&mut cx.builder, id, index);
+    let access = Access { resource: Some(address.object), coordinates: &[index, address.offset], data, ..Access::default() };
+    Ok(cx.builder.access(hlslc_ir::Instruction::new(Op::Atomic, ty).with_atomic_op(op), &access))
+}
