@@ -2,6 +2,7 @@
 
 use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9;
+use hlslc_container::{Container, Tag};
 use hlslc_diagnostics::message::{api, spirv};
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 use hlslc_ir::{Hint, Module, Rules};
@@ -10,7 +11,7 @@ use hlslc_target::vulkan::SpirvOptions;
 
 pub fn translate(bytecode: &[u8], options: &SpirvOptions, diagnostics: &mut Diagnostics) -> Result<Vec<u8>, Reported> {
     let (mut module, rules) = lift(bytecode).map_err(|error| diagnostics.fail(error))?;
-    if module.interface.resources.iter().any(|resource| resource.requested_register.is_none()) {
+    if module.interface.resources.iter().any(|resource| resource.requested_register.is_none() && resource.heap.is_none()) {
         return Err(diagnostics.fail(spirv::no_linkage(Location::NONE)));
     }
     // Bytecode does not record the strides of arrays, so buffers are declared as plain rows and words.
@@ -38,6 +39,9 @@ pub fn translate(bytecode: &[u8], options: &SpirvOptions, diagnostics: &mut Diag
 
 /// Also gives the rules that the bytecode allows a driver.
 fn lift(bytecode: &[u8]) -> Result<(Module, Rules), Diagnostic> {
+    if Container::read(bytecode).is_ok_and(|container| container.chunk(Tag::DXIL).is_some()) {
+        return lift_dxil(bytecode).map(|module| (module, Rules::Relaxed));
+    }
     match d3d9::Shader::has_magic(bytecode) {
         #[cfg(feature = "d3d9")]
         true => {
@@ -55,7 +59,21 @@ fn lift(bytecode: &[u8]) -> Result<(Module, Rules), Diagnostic> {
     }
 }
 
-#[cfg(any(feature = "dxbc", feature = "d3d9"))]
-fn invalid(error: hlslc_bytecode::ReadError) -> Diagnostic {
-    api::invalid_bytecode(Location::NONE, error)
+#[cfg(feature = "dxil")]
+fn lift_dxil(bytes: &[u8]) -> Result<Module, Diagnostic> {
+    let program = hlslc_dxil::parts::Program::read(bytes).map_err(invalid)?;
+    hlslc_dxil::lift(&program, hlslc_ir::Purpose::Translation).map_err(invalid)
+}
+
+#[cfg(not(feature = "dxil"))]
+fn lift_dxil(_: &[u8]) -> Result<Module, Diagnostic> {
+    Err(api::left_out(Location::NONE, "dxil"))
+}
+
+#[cfg(any(feature = "dxbc", feature = "d3d9", feature = "dxil"))]
+fn invalid(error: hlslc_container::ReadError) -> Diagnostic {
+    match error {
+        hlslc_container::ReadError::NotBuilt(what) => hlslc_diagnostics::message::not_built(Location::NONE, what),
+        _ => api::invalid_bytecode(Location::NONE, error),
+    }
 }

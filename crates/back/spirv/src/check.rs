@@ -20,7 +20,7 @@ const MOST_CASES: u32 = 16383;
 
 pub fn limits(unit: Unit<'_>, diagnostics: &mut Diagnostics) {
     let interface = &unit.module.interface;
-    let is_dxc = interface.profile.is_model_6();
+    let is_dxc = interface.profile.is_model_6() && !unit.options.is_translation;
     for (function, value) in unit.live_values() {
         let lacked = if is_dxc { lack_of_dxc(function, value) } else { None };
         let faults = [lacked.or_else(|| lack(interface, function, value)), subpass::fault(interface, function, value)];

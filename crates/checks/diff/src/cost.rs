@@ -5,6 +5,7 @@ use std::fmt;
 use hlslc_bytecode::ReadError;
 use hlslc_bytecode::d3d9::{self, RegisterFile};
 use hlslc_bytecode::dxbc::{Declaration, Shader};
+use hlslc_dxil::parts::Program;
 use hlslc_ir::{Module, Purpose};
 
 use crate::landmarks;
@@ -19,13 +20,15 @@ pub struct Cost {
     pub instructions: usize,
     /// The mean number of bytecode instructions that an invocation executes, if any trial finishes.
     pub executed: Option<f64>,
-    pub temporaries: u32,
+    /// DXIL has no registers.
+    pub temporaries: Option<u32>,
 }
 
 impl fmt::Display for Cost {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let executed = self.executed.map_or("too many".into(), |count| format!("{count:.1}"));
-        write!(f, "{executed} instructions executed, {} temporaries", self.temporaries)
+        write!(f, "{executed} instructions executed")?;
+        self.temporaries.map_or(Ok(()), |count| write!(f, ", {count} temporaries"))
     }
 }
 
@@ -34,11 +37,15 @@ pub fn costs([first, second]: [&[u8]; 2]) -> Result<[Cost; 2], ReadError> {
     let cost = |instructions, temporaries| Cost { instructions, executed: None, temporaries };
     let ([first, second], mut costs) = if d3d9::Shader::has_magic(first) {
         let shaders = [&d3d9::Shader::read(first)?, &d3d9::Shader::read(second)?];
-        let costs = shaders.map(|it| cost(it.instructions.len(), written_temporaries(it)));
+        let costs = shaders.map(|it| cost(it.instructions.len(), Some(written_temporaries(it))));
         (hlslc_d3d9::lift_alike(shaders, Purpose::Counting), costs)
+    } else if Program::has_magic(first) {
+        let programs = [&Program::read(first)?, &Program::read(second)?];
+        let costs = programs.map(|it| cost(it.module.functions.ids().map(|id| it.module.body(id).count()).sum(), None));
+        (programs.map(|program| hlslc_dxil::lift(program, Purpose::Counting)), costs)
     } else {
         let shaders = [&Shader::read(first)?, &Shader::read(second)?];
-        let costs = shaders.map(|it| cost(it.program.instructions().count(), declared_temporaries(it)));
+        let costs = shaders.map(|it| cost(it.program.instructions().count(), Some(declared_temporaries(it))));
         (shaders.map(|shader| hlslc_dxbc::lift(shader, Purpose::Counting)), costs)
     };
     let counts = executed([&first?, &second?]);

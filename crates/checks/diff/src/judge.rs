@@ -6,9 +6,10 @@
 
 use std::ops::Range;
 
+use hlslc_base::scalar::half_to_float;
 use hlslc_ir::interpret::Schedule;
 
-use crate::outcome::{Destination, Outcome, Written, show};
+use crate::outcome::{Destination, Outcome, UNWRITTEN, Written, show};
 use crate::resources::Kind;
 use crate::run::{FUEL_PER_RUN, Subject};
 use crate::series;
@@ -20,6 +21,8 @@ pub const NOISY_RUNS: u32 = 8;
 pub const MARGIN: f64 = 4.0;
 /// Floats that differ by more than this went different ways, which noise can excuse and not confirm.
 const JUMP: f64 = 1e-3;
+/// The same for floats of 16 bits, relative to their size.
+const COARSE_JUMP: f64 = 1e-2;
 /// Bits of no known type are taken for a float if that would be of a common size.
 const COMMON_FLOATS: Range<f32> = 1e-9..1e9;
 /// If the reference needs less fuel than this, the other shader is expected to end.
@@ -39,6 +42,7 @@ pub enum Judgement {
 fn number(kind: Kind, bits: u32) -> f64 {
     match kind {
         Kind::Float => f32::from_bits(bits).into(),
+        Kind::Halves => half_to_float(bits & u32::from(u16::MAX)).into(),
         Kind::DoubleHigh => f64::from_bits(u64::from(bits) << 32),
         _ => (bits as i32).into(),
     }
@@ -63,12 +67,13 @@ impl<'a> Gap<'a> {
     }
 
     fn distance(&self, first: u32, second: u32) -> f64 {
-        let (first, second) = (number(self.kind, first), number(self.kind, second));
-        match (first - second).abs() {
-            _ if first == second || first.is_nan() && second.is_nan() => 0.0,
-            distance if distance.is_nan() => f64::INFINITY,
-            distance => distance,
-        }
+        let between = |words: [u32; 2]| match words.map(|bits| number(self.kind, bits)) {
+            [first, second] if first == second || first.is_nan() && second.is_nan() => 0.0,
+            [first, second] if (first - second).is_nan() => f64::INFINITY,
+            [first, second] => (first - second).abs(),
+        };
+        let high = if self.kind == Kind::Halves { between([first, second].map(|bits| bits >> u16::BITS)) } else { 0.0 };
+        between([first, second]).max(high)
     }
 
     fn width(&self) -> f64 {
@@ -80,9 +85,16 @@ impl<'a> Gap<'a> {
             RELATIVE_TOLERANCE * number(self.kind, self.bits[0]).abs().min(number(self.kind, self.bits[1]).abs());
         match self.kind {
             Kind::Float | Kind::DoubleHigh => self.width() == 0.0 || self.width() <= tolerance.min(f32::MAX.into()),
+            Kind::Halves => self.width() == 0.0,
             Kind::DoubleLow => true,
             _ => self.bits[0] == self.bits[1],
         }
+    }
+
+    /// `is_coarse` if a shader computes with floats of 16 bits.
+    fn is_jump(&self, is_coarse: bool) -> bool {
+        let most = if is_coarse { COARSE_JUMP * number(self.kind, self.bits[0]).abs().max(1.0) } else { JUMP };
+        !matches!(self.kind, Kind::Float | Kind::Halves) || self.width() > most
     }
 
     /// Whether flushing a denormal or passing on a NaN explains it.
@@ -124,6 +136,8 @@ fn compare(subjects: &mut [Subject<'_>; 2], trial: &Trial<'_>) -> Judgement {
     // An output that the reference leaves unwritten may hold anything.
     let only_second = only_second.filter(|(place, _)| !matches!(place, Destination::Output { .. }));
     let gaps = outcomes[0].writes.iter().chain(only_second).map(|(place, written)| Gap::at(place, written, &outcomes));
+    // So may memory that it fills with a value that is not set.
+    let gaps = gaps.filter(|gap| gap.bits[0] != UNWRITTEN);
     let mut gaps: Vec<_> =
         gaps.filter(|gap| !(gap.is_negligible() || trial.uses_series && gap.is_folded_series())).collect();
     if gaps.is_empty() {
@@ -142,7 +156,8 @@ fn compare(subjects: &mut [Subject<'_>; 2], trial: &Trial<'_>) -> Judgement {
     if gaps.is_empty() || outcomes[0].indexing.excuses(&outcomes[1].indexing) {
         return Judgement::Excused;
     }
-    let is_jump = gaps.iter().any(|gap| gap.kind != Kind::Float || gap.width() > JUMP);
+    let is_coarse = subjects.iter().any(|subject| subject.has_halves);
+    let is_jump = gaps.iter().any(|gap| gap.is_jump(is_coarse));
     for seed in 0..NOISY_RUNS {
         for (side, subject) in subjects.iter_mut().enumerate() {
             let Ok(noisy) = subject.run(trial, Rounding::Noisy(seed)) else { return Judgement::Excused };

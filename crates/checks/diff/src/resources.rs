@@ -19,16 +19,23 @@ pub struct Register {
 }
 
 impl Register {
+    /// The descriptor heaps lie here.
+    const HEAP: u32 = u32::MAX - 1;
+
     pub fn of(resource: &Resource, element: u32) -> Self {
         let number = resource.requested_register.unwrap_or(0).wrapping_add(element);
-        Self { class: resource.kind.class(), space: resource.space, number }
+        Self { class: resource.kind.class(), space: if resource.heap.is_some() { Self::HEAP } else { resource.space }, number }
     }
 }
 
 impl fmt::Debug for Register {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", self.class.letter(), self.number)?;
-        if self.space == 0 { Ok(()) } else { write!(f, ":space{}", self.space) }
+        match self.space {
+            0 => Ok(()),
+            Self::HEAP => write!(f, ":heap"),
+            space => write!(f, ":space{space}"),
+        }
     }
 }
 
@@ -44,6 +51,12 @@ pub enum Kind {
     BoolFloat,
     DoubleLow,
     DoubleHigh,
+    /// Two floats of 16 bits.
+    Halves,
+    /// Two integers of 16 bits.
+    Shorts,
+    /// Of an integer of 64 bits.
+    HighWord,
     Unknown,
 }
 
@@ -56,7 +69,7 @@ impl Kinds {
         let mut kinds = FxHashMap::default();
         for interface in interfaces.into_iter().rev() {
             for resource in interface.resources.iter() {
-                let alignment = if resource.kind.is_structured() { WORD_BYTES } else { ROW_BYTES };
+                let alignment = if resource.kind.is_structured() { 1 } else { ROW_BYTES };
                 let mut walk = Walk { interface, alignment, words: Vec::new(), steps: 0 };
                 for variable in resource.buffer.iter().flat_map(|&buffer| &interface.buffers[buffer].variables) {
                     walk.visit(variable.ty, variable.offset.into());
@@ -122,6 +135,9 @@ impl Walk<'_> {
             Scalar::Void | Scalar::Object(_) => &[],
             Scalar::Float | Scalar::Min16Float | Scalar::Min10Float => &[Kind::Float],
             Scalar::Double => &[Kind::DoubleLow, Kind::DoubleHigh],
+            Scalar::Int64 | Scalar::Uint64 => &[Kind::Integer, Kind::HighWord],
+            Scalar::Float16 => &[Kind::Halves],
+            Scalar::Int16 | Scalar::Uint16 => &[Kind::Shorts],
             Scalar::Bool => &[Kind::Bool],
             _ => &[Kind::Integer],
         };
@@ -133,8 +149,8 @@ impl Walk<'_> {
             let start = if index == 0 { offset } else { offset.next_multiple_of(self.alignment.into()) };
             offset = ty.members.iter().map(|it| self.visit(it.ty, start + u64::from(it.offset))).max().unwrap_or(start);
             for &kind in (0..length.min(4)).flat_map(|_| kinds) {
-                self.words.push((offset as u32, kind));
-                offset += u64::from(WORD_BYTES);
+                self.words.push((offset as u32 / WORD_BYTES * WORD_BYTES, kind));
+                offset += u64::from(ty.scalar.size().min(WORD_BYTES));
             }
         }
         offset

@@ -3,7 +3,7 @@
 use hlslc_bytecode::d3d9::ConstantTable;
 use hlslc_fx::preshader::Preshader;
 use hlslc_interface::Signature;
-use hlslc_ir::interpret::{OutOfFuel, interpret};
+use hlslc_ir::interpret::{OutOfFuel, interpret, is_coarse};
 use hlslc_ir::{Function, Module, Op, Phase, Value};
 use hlslc_target::Stage;
 use rustc_hash::FxHashSet;
@@ -26,6 +26,8 @@ pub struct Subject<'a> {
     /// Of a Direct3D 9 shader.
     pub constants: Option<&'a ConstantTable>,
     pub spent: u64,
+    /// Some float has 16 bits, or may have.
+    pub has_halves: bool,
     /// By body.
     tables: Vec<Tables>,
     branches: usize,
@@ -41,11 +43,13 @@ impl<'a> Subject<'a> {
     pub fn new(module: &'a Module) -> Self {
         let names = |signature| module.interface.varyings(signature).iter().map(|row| row_name(row).into()).collect();
         let functions = module.bodies.iter().map(|body| &body.function);
+        let has_halves = functions.clone().any(|function| function.values().any(|it| is_coarse(&function[it])));
         let branches = functions.map(|function| function.values().filter(|&it| is_choice(function, it)).count());
         let rows = [Signature::Input, Signature::Output, Signature::PatchConstant].map(names);
-        let tables = module.bodies.iter().map(|body| Tables::of(&body.function)).collect();
+        let is_packed = !module.interface.profile.is_model_6();
+        let tables = module.bodies.iter().map(|body| Tables::of(&body.function, is_packed)).collect();
         let (branches, taken) = (branches.sum(), FxHashSet::default());
-        Self { module, rows, preshader: None, constants: None, spent: 0, tables, branches, taken }
+        Self { module, rows, preshader: None, constants: None, spent: 0, has_halves, tables, branches, taken }
     }
 
     /// How many arms of branches were taken, and how many there are.

@@ -4,6 +4,7 @@ use std::fmt;
 
 use hlslc_bytecode::dxbc::Shader;
 use hlslc_bytecode::{ReadError, d3d9};
+use hlslc_dxil::parts::Program;
 use hlslc_ir::{Module, Purpose};
 
 use crate::judge::Judgement;
@@ -41,7 +42,11 @@ impl fmt::Display for Verdict {
 
 /// Reads and lifts a compiled shader.
 pub fn lift(bytecode: &[u8]) -> Result<Module, ReadError> {
-    hlslc_dxbc::lift(&Shader::read(bytecode)?, Purpose::Checking)
+    if Program::has_magic(bytecode) {
+        hlslc_dxil::lift(&Program::read(bytecode)?, Purpose::Checking)
+    } else {
+        hlslc_dxbc::lift(&Shader::read(bytecode)?, Purpose::Checking)
+    }
 }
 
 pub fn compare_shaders(first: &[u8], second: &[u8]) -> Verdict {

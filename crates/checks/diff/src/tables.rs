@@ -56,7 +56,8 @@ struct Extent {
 pub struct Tables(FxHashMap<Value, Extent>);
 
 impl Tables {
-    pub fn of(function: &Function) -> Self {
+    /// DXIL has an array for each table, and so is not `is_packed`.
+    pub fn of(function: &Function, is_packed: bool) -> Self {
         let is_indexed = |&load: &Value| {
             matches!(function[load].op, Op::LoadTable | Op::LoadArray)
                 && function.constant(function.operand(load, 0)).is_none()
@@ -68,7 +69,7 @@ impl Tables {
         let starts: BTreeSet<_> = loads().map(place).collect();
         let extent = |(id, column, start)| {
             let array: &hlslc_ir::Array = &function.storage.arrays[id];
-            let Some(words) = &array.table else { return Extent { start: 0, padding: array.rows, end: array.rows } };
+            let Some(words) = array.table.as_ref().filter(|_| is_packed) else { return Extent { start: 0, padding: array.rows, end: array.rows } };
             let later = starts.range((id, column, start)..(id, column, array.rows.max(start))).nth(1);
             let end = later.map_or(array.rows, |next| next.2);
             let is_set = |&row: &u32| words[row as usize * usize::from(array.columns) + usize::from(column)] != 0;

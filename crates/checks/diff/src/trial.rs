@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::rc::Rc;
 
+use hlslc_base::scalar::nearest_half;
 use hlslc_ir::interpret::Schedule;
 use rustc_hash::FxHasher;
 
@@ -127,6 +128,17 @@ impl<'a> Trial<'a> {
             Kind::BoolFloat => f32::from(self.truth(key)).to_bits(),
             Kind::DoubleLow => 0,
             Kind::DoubleHigh => (f64::from(self.float(key)).to_bits() >> 32) as u32,
+            Kind::Halves | Kind::Shorts => {
+                let key = self.random(key);
+                let [low, high] = [0, 1].map(|half| match kind {
+                    Kind::Halves => nearest_half(self.float((key, half)).into()),
+                    _ => self.integer((key, half)) & u32::from(u16::MAX),
+                });
+                low | high << u16::BITS
+            }
+            // Most are small, so that the numbers can be indexes and counts.
+            Kind::HighWord if self.random("high").is_multiple_of(3) => self.integer(key),
+            Kind::HighWord => 0,
             Kind::Unknown => self.word(if self.truth(()) { Kind::Float } else { Kind::Integer }, key),
         }
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use hlslc_fx::preshader::{Preshader, Table};
 use hlslc_interface::{
-    ComponentType, Interface, RegisterClass, Resource, ResourceKind, Signature, SystemValue, Varying,
+    ComponentType, InputPrimitive, Interface, RegisterClass, Resource, ResourceKind, Signature, SystemValue, Varying,
 };
 use hlslc_ir::interpret::{Environment, Event, Handle, Inexact, Request, Schedule, Word};
 use hlslc_ir::{Family, Op, SharedId, Type, Value, VaryingComponent};
@@ -46,7 +46,7 @@ pub struct World<'a> {
 }
 
 fn kind_of(row: &Varying) -> Kind {
-    if row.component_type == ComponentType::Float { Kind::Float } else { Kind::Integer }
+    if row.component_type.as_word() == ComponentType::Float { Kind::Float } else { Kind::Integer }
 }
 
 impl<'a> World<'a> {
@@ -190,7 +190,9 @@ impl Environment for World<'_> {
     fn input(&mut self, invocation: usize, place: VaryingComponent, vertex: u32) -> u32 {
         let properties = &self.interface.properties;
         let points = properties.tessellation.input_control_points.max(properties.tessellation.output_control_points);
-        self.outcome.leaves_element |= vertex >= points.max(properties.geometry.input.vertices());
+        let is_of_triangle = self.interface.profile.stage == Stage::Pixel;
+        let vertices = if is_of_triangle { InputPrimitive::Triangle } else { properties.geometry.input }.vertices();
+        self.outcome.leaves_element |= vertex >= points.max(vertices);
         if place.signature == Signature::Output {
             let written = self.outcome.writes.get(&self.output(vertex as usize, place));
             return written.map_or(0, |it| it.bits);
@@ -273,7 +275,11 @@ impl Environment for World<'_> {
     fn store(&mut self, buffer: Handle, location: Word, bits: u32, ty: Type) {
         let (register, kind, otherwise) = self.initial(buffer, location);
         self.trace((register, location, true));
-        let kind = if ty == Type::Float { Kind::Float } else { kind };
+        let kind = match ty {
+            Type::Float => Kind::Float,
+            Type::Half => Kind::Halves,
+            _ => kind,
+        };
         self.outcome.writes.insert(Destination::Memory(register, location), Written { bits, kind, otherwise });
     }
 

@@ -30,7 +30,7 @@ fn options(stage: Stage, model: Model, requirements: &Requirements) -> Option<Op
 }
 
 /// The command line for a shader of Shader Model 6.
-pub fn dxc_words(profile: Profile, requirements: &Requirements) -> Vec<String> {
+pub fn dxc_words(profile: Profile, requirements: &Requirements, target: Target) -> Vec<String> {
     let has = |option| requirements.options.iter().any(|it| it == option);
     let layout = match requirements.vulkan_layout() {
         None => {
@@ -46,7 +46,10 @@ pub fn dxc_words(profile: Profile, requirements: &Requirements) -> Vec<String> {
         ("-Zpc", has("column-major")),
         ("-enable-16bit-types", requirements.capabilities.contains(&Capability::Native16Bit)),
     ];
-    let line = format!("-T {profile} -spirv -fspv-target-env=vulkan1.1 {layout}");
+    let line = match target {
+        Target::Dxil => format!("-T {profile}"),
+        _ => format!("-T {profile} -spirv -fspv-target-env=vulkan1.1 {layout}"),
+    };
     let words = line.split_whitespace().chain(switches.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| *name));
     words.map(String::from).chain(requirements.flags.iter().cloned()).collect()
 }
@@ -103,7 +106,7 @@ fn check_shader(shader: &Shader, target: Target, requirements: &Requirements, dx
     }
     let (options, profile) = (options(shader.stage, model, requirements)?, Profile::new(shader.stage, model));
     let result = match target {
-        Target::Model6 => dxc.compile(&[(SOURCE_NAME, text)], &dxc_words(profile, requirements)),
+        Target::Model6 | Target::Dxil => dxc.compile(&[(SOURCE_NAME, text)], &dxc_words(profile, requirements, target)),
         _ => plain(hlslc::compile(Source::new(SOURCE_NAME, text), &options)),
     };
     Some(judge(result, shader.fails.holds_for(model)).map(drop))
@@ -111,7 +114,7 @@ fn check_shader(shader: &Shader, target: Target, requirements: &Requirements, dx
 
 fn check_preprocessor(text: &str, must_fail: bool, target: Target) -> Result<(), String> {
     let result = match target {
-        Target::Model6 => Dxc::Own.compile(&[(SOURCE_NAME, text)], &["-P".into()]),
+        Target::Model6 | Target::Dxil => Dxc::Own.compile(&[(SOURCE_NAME, text)], &["-P".into()]),
         _ => plain(hlslc::preprocess(Source::new(SOURCE_NAME, text))),
     };
     let Some(output) = judge(result, must_fail)? else { return Ok(()) };

@@ -22,7 +22,7 @@ impl Dxc {
             Self::Own if files.len() == 1 => compile(Path::new(name), files[0].1, words),
             Self::Own => in_folder(files, |folder| Ok(compile(&folder.join(name), files[0].1, words))),
             Self::Program(program) => in_folder(files, |folder| {
-                let output = folder.join("output.spv");
+                let output = folder.join("output");
                 let ended = Command::new(program).arg(folder.join(name)).args(words).arg("-Fo").arg(&output).output();
                 let ended =
                     ended.map_err(|it| io::Error::other(format!("cannot run '{}': {it}", program.display())))?;

@@ -2,7 +2,7 @@
 
 use crate::outcome::{Error, Outcome};
 use crate::runner::Runner;
-use crate::{Dxc, OffloadTest, Route, Script};
+use crate::{OffloadTest, Route, Script, Toolchain};
 
 /// Takes each outcome as soon as it is known.
 type Report<'a> = &'a mut dyn FnMut(Outcome);
@@ -17,9 +17,9 @@ pub fn run_isolated(route: &dyn Route, script: &Script) -> Result<Vec<Outcome>, 
 }
 
 /// As [`run_isolated`], for the one test of a `.test` file.
-pub fn run_offload_isolated(compiler: &Dxc, test: &OffloadTest) -> Result<Outcome, Error> {
-    let outcome = isolated(&[1], |_, report| test.run(compiler).map(report))?.remove(0);
-    Ok(test.excuse(outcome))
+pub fn run_offload_isolated(toolchain: Toolchain<'_>, test: &OffloadTest) -> Result<Outcome, Error> {
+    let outcome = isolated(&[1], |_, report| test.run(toolchain).map(report))?.remove(0);
+    Ok(test.excuse(toolchain, outcome))
 }
 
 /// `work` runs the tests, which start at `lines`, from the one of an index on.

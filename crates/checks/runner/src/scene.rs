@@ -7,7 +7,7 @@ use ash::vk;
 use hlslc_target::{Model, Stage};
 
 use crate::outcome::{Failure, Outcome, Result};
-use crate::route::{Job, Module};
+use crate::route::{Host, Job, Module};
 use crate::script::{
     Action, CONSTANT_BUFFER_BYTES, Capability, Command, Content, Format, InputElement, Primitives, Probe, Requirements,
     Section, Shader, Shape, Slot, Texture,
@@ -193,7 +193,7 @@ impl<'a> Scene<'a> {
             |stage| self.shaders.get(stage).ok_or_else(|| format!("there is no {stage:?} shader").to_lowercase());
         let shaders = stages.iter().map(shader).collect::<Result<Vec<_>, _>>()?;
         let supports = &|capability| self.device.supports(capability);
-        self.route.build(&Job { shaders: &shaders, model, requirements: &self.requirements, samples, supports })
+        self.route.build(&Job { shaders: &shaders, model, requirements: &self.requirements, host: Host { samples, supports } })
     }
 
     /// A geometry shader that an earlier section set has no part in a Direct3D 9 draw.

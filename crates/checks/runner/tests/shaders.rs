@@ -7,7 +7,7 @@
 use std::path::Path;
 use std::{env, fs};
 
-use hlslc_runner::{Dxc, Error, Failure, Model6, OffloadTest, Outcome, Own, Route, Runner, Script, Target};
+use hlslc_runner::{Dxc, Error, Failure, Model6, OffloadTest, Outcome, Own, Route, Runner, Script, Target, Toolchain};
 use libtest_mimic::{Arguments, Failed, Trial};
 
 fn main() {
@@ -24,7 +24,7 @@ fn main() {
         if path.extension().is_some_and(|ending| ending != "test") {
             trials.extend(script_trials(&name, &path, &text, missing.is_none()));
         } else if missing.is_none() {
-            let work = move || conclude(vec![OffloadTest::new(text).run(&Dxc::Own)?]);
+            let work = move || conclude(vec![OffloadTest::new(text).run(Toolchain::Vulkan(&Dxc::Own))?]);
             trials.push(Trial::test(format!("model6::{name}"), work));
         }
     }

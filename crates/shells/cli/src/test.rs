@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use hlslc_runner::{Dxc, Failure, Model6, OffloadTest, Outcome, Own, Route, Script, Target, Vkd3d};
+use hlslc_runner::{Dxc, Dxil, Failure, Model6, OffloadTest, Outcome, Own, Route, Script, Target, Toolchain, Vkd3d};
 
 use crate::{input, output};
 
+const NO_BYTECODE: &str = "--via needs a target that is bytecode";
+
 fn command() -> Command {
-    let targets: Vec<_> = Target::ALL.iter().map(|target| target.name()).collect();
+    let targets: Vec<_> = Target::ALL.iter().chain([&Target::Dxil]).map(|target| target.name()).collect();
     let (option, switch) =
         (|name| Arg::new(name).long(name), |name| Arg::new(name).long(name).action(ArgAction::SetTrue));
     let paths = Arg::new("path").required(true).num_args(1..).value_parser(value_parser!(PathBuf));
@@ -17,8 +19,8 @@ fn command() -> Command {
     Command::new("hlslc test")
         .bin_name("hlslc test")
         .about("Runs .shader_test and .test files on a Vulkan driver")
-        .arg(option("target").value_parser(targets).help("What to compile to (default: every target)"))
-        .arg(option("model").value_parser(["6"]).conflicts_with("via").help("Run .shader_test files at Shader Model 6"))
+        .arg(option("target").value_parser(targets).help("What to compile to (default: every target but dxil)"))
+        .arg(option("model").value_parser(["6"]).help("Run .shader_test files at Shader Model 6"))
         .arg(option("via").value_parser(["vkd3d"]).help("What turns bytecode into SPIR-V, if not hlslc"))
         .arg(compiler.help("What compiles Shader Model 6, if not hlslc. It takes DXC's command line"))
         .arg(switch("verdicts").help("Run nothing: check which shaders compile, and the [preproc] sections"))
@@ -56,16 +58,19 @@ impl Tally {
 pub fn run(words: Vec<String>) -> Result<ExitCode, String> {
     let arguments = command().get_matches_from(words);
     let compiler = arguments.get_one("compiler").cloned().map_or(Dxc::Own, Dxc::Program);
-    let (paths, routes) = (scripts(&arguments)?, routes(&arguments, &compiler)?);
+    let (paths, dxil) = (scripts(&arguments)?, dxil_route(&arguments, &compiler)?);
+    let others = if dxil.is_none() { routes(&arguments, &compiler)? } else { Vec::new() };
+    let routes: Vec<&dyn Route> = others.iter().map(Box::as_ref).chain(dxil.iter().map(|it| it as &dyn Route)).collect();
+    let toolchain = dxil.as_ref().map_or(Toolchain::Vulkan(&compiler), Toolchain::DirectX);
     let mut tally = Tally { is_verbose: arguments.get_flag("verbose"), ..Tally::default() };
     let is_for_verdicts = arguments.get_flag("verdicts");
     for path in paths {
         let text = input::read_text(&path)?;
         if path.extension().is_some_and(|ending| ending == "test") {
             let runs =
-                !is_for_verdicts && routes.iter().any(|it| matches!(it.target(), Target::SpirV | Target::Model6));
+                !is_for_verdicts && routes.iter().any(|it| !matches!(it.target(), Target::Dxbc | Target::D3d9));
             let outcome = if runs {
-                hlslc_runner::run_offload_isolated(&compiler, &OffloadTest::new(text))
+                hlslc_runner::run_offload_isolated(toolchain, &OffloadTest::new(text))
             } else {
                 Ok(Outcome::Skipped)
             };
@@ -77,7 +82,7 @@ pub fn run(words: Vec<String>) -> Result<ExitCode, String> {
             let (outcomes, lines) = if is_for_verdicts {
                 (hlslc_runner::check_verdicts(&script, route.target(), &compiler), Vec::new())
             } else {
-                (hlslc_runner::run_isolated(route.as_ref(), &script).map_err(|it| it.to_string())?, script.test_lines())
+                (hlslc_runner::run_isolated(*route, &script).map_err(|it| it.to_string())?, script.test_lines())
             };
             let label = if routes.len() > 1 { format!("{}: ", route.target().name()) } else { String::new() };
             for (index, outcome) in outcomes.into_iter().enumerate() {
@@ -90,11 +95,20 @@ pub fn run(words: Vec<String>) -> Result<ExitCode, String> {
     Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
+fn dxil_route(arguments: &ArgMatches, compiler: &Dxc) -> Result<Option<Dxil>, String> {
+    if arguments.get_one::<String>("target").is_none_or(|name| name != Target::Dxil.name()) {
+        return Ok(None);
+    }
+    let via = if arguments.contains_id("via") { Some(Vkd3d::load(Target::Dxil).map_err(|it| it.to_string())?) } else { None };
+    Ok(Some(Dxil { compiler: compiler.clone(), via }))
+}
+
 fn routes(arguments: &ArgMatches, compiler: &Dxc) -> Result<Vec<Box<dyn Route>>, String> {
     let (named, is_via) = (arguments.get_one::<String>("target"), arguments.contains_id("via"));
     if arguments.contains_id("model") {
         return match named {
             Some(name) if name != Target::Model6.name() => Err(format!("Shader Model 6 has no target {name}")),
+            _ if is_via => Err(NO_BYTECODE.into()),
             _ => Ok(vec![Box::new(Model6(compiler.clone()))]),
         };
     }
@@ -105,7 +119,7 @@ fn routes(arguments: &ArgMatches, compiler: &Dxc) -> Result<Vec<Box<dyn Route>>,
     let route = |&target| -> Result<Box<dyn Route>, String> {
         match (is_via, target) {
             (false, _) => Ok(Box::new(Own(target))),
-            (true, Target::SpirV) => Err("--via needs a target that is bytecode".into()),
+            (true, Target::SpirV) => Err(NO_BYTECODE.into()),
             (true, _) => Ok(Box::new(Vkd3d::load(target).map_err(|error| error.to_string())?)),
         }
     };

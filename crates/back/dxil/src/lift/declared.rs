@@ -1,13 +1,14 @@
 //! The interface of the shader that is being lifted. It grows by what only the code shows: heaps and system values.
 
+use hlslc_base::scalar::half_to_float;
 use hlslc_bitcode::TypeId;
 use hlslc_container::{Result, present, require};
 use hlslc_interface::{
     ComponentType, Extent, Heap, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, Site, Varying, VaryingId,
     interpret_semantic,
 };
-use hlslc_ir::evaluate::{TRUE, evaluate};
-use hlslc_ir::{Op, Purpose, Type};
+use hlslc_ir::Purpose;
+use hlslc_ir::evaluate::TRUE;
 use hlslc_target::Stage;
 use rustc_hash::FxHashMap;
 
@@ -55,7 +56,7 @@ impl<'a> Declared<'a> {
     pub fn scalar_bits(&self, ty: TypeId, bits: u64) -> u64 {
         match ty {
             TypeId::I1 => bits * u64::from(TRUE),
-            TypeId::HALF if !self.is_native() => evaluate(Op::FConvert, Type::Float, Type::Half, &[bits]),
+            TypeId::HALF if !self.is_native() => half_to_float(bits as u32).to_bits().into(),
             _ => bits,
         }
     }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::conditions::Conditions;
 use super::directive::Directive;
 use super::{check, execute};
-use crate::dxc::Dxc;
+use super::toolchain::Toolchain;
 use crate::outcome::{Failure, Outcome};
 use crate::vulkan::Device;
 
@@ -16,7 +16,7 @@ type Ended = Result<String, String>;
 
 pub struct Shell<'a> {
     file: &'a str,
-    compiler: &'a Dxc,
+    toolchain: Toolchain<'a>,
     device: &'a Rc<Device>,
     /// Each has blank lines in front, so that its lines have the file's numbers.
     parts: Vec<(&'a str, String)>,
@@ -25,15 +25,19 @@ pub struct Shell<'a> {
 }
 
 impl<'a> Shell<'a> {
-    pub fn new(file: &'a str, compiler: &'a Dxc, device: &'a Rc<Device>) -> Self {
-        Self { file, compiler, device, parts: parts(file), outputs: HashMap::new() }
+    pub fn new(file: &'a str, toolchain: Toolchain<'a>, device: &'a Rc<Device>) -> Self {
+        Self { file, toolchain, device, parts: parts(file), outputs: HashMap::new() }
     }
 
-    /// Why the commands are not for Vulkan, if they are not. Those that look into DXIL need other programs.
+    /// Why the commands are not for this runner, if they are not. Those that look into DXIL need other programs.
     pub fn rule_out(&self, directives: &[Directive]) -> Option<Failure> {
         const KNOWN: [&str; 5] = ["split-file", "%dxc_target", "%dxc_target_lib", "%offloader", "FileCheck"];
-        if self.file.contains("DirectXBinding") && !self.file.contains("VulkanBinding") {
-            return Some(Failure::new(1, "it has no bindings for Vulkan"));
+        let (api, has_bindings) = (self.toolchain.api(), |api| self.file.contains(&format!("{api}Binding")));
+        if (has_bindings("DirectX") || has_bindings("Vulkan")) && !has_bindings(api) {
+            return Some(Failure::new(1, format!("it has no bindings for {api}")));
+        }
+        if let (Toolchain::DirectX(_), true) = (self.toolchain, self.file.contains("RootParameters:")) {
+            return Some(Failure::new(1, "it binds root parameters"));
         }
         directives.iter().filter(|it| it.keyword == "RUN:").find_map(|Directive { line, text, .. }| {
             let text = self.without_conditions(text);
@@ -65,7 +69,7 @@ impl<'a> Shell<'a> {
 
     /// Resolves each `%if CONDITION %{ a %} %else %{ b %}`, from the innermost out.
     fn without_conditions(&self, text: &str) -> String {
-        let (mut text, conditions) = (text.to_owned(), Conditions::new(Some(self.device)));
+        let (mut text, conditions) = (text.to_owned(), Conditions::new(self.toolchain.api(), Some(self.device)));
         while let Some((before, rest)) = text.rsplit_once("%if ")
             && let Some((condition, rest)) = rest.split_once("%{")
             && let Some((then, rest)) = rest.split_once("%}")
@@ -93,7 +97,11 @@ impl<'a> Shell<'a> {
     }
 
     fn compile(&mut self, words: &[&str]) -> Ended {
-        let (mut options, mut source, mut output) = (vec!["-spirv", "-fspv-target-env=vulkan1.3"], None, "");
+        let (compiler, mut options) = match self.toolchain {
+            Toolchain::Vulkan(compiler) => (compiler, vec!["-spirv", "-fspv-target-env=vulkan1.3"]),
+            Toolchain::DirectX(route) => (&route.compiler, Vec::new()),
+        };
+        let (mut source, mut output) = (None, "");
         let mut words = words.iter().copied();
         while let Some(word) = words.next() {
             match (word, self.part(word)) {
@@ -109,7 +117,7 @@ impl<'a> Shell<'a> {
         if source.1.contains("#include") {
             files.extend(self.parts.iter().map(|(name, text)| (*name, text.as_str())));
         }
-        let module = self.compiler.compile(&files, &options.into_iter().map(String::from).collect::<Vec<_>>());
+        let module = compiler.compile(&files, &options.into_iter().map(String::from).collect::<Vec<_>>());
         let module = module.map_err(|messages| format!("{} does not compile:\n{messages}", source.0))?;
         self.outputs.insert(output.into(), module);
         Ok(String::new())
@@ -118,7 +126,7 @@ impl<'a> Shell<'a> {
     fn offload(&self, words: &[&str]) -> Ended {
         let (_, description) = words.iter().find_map(|word| self.part(word)).ok_or("the command names no pipeline")?;
         let modules: Vec<_> = words.iter().filter_map(|word| self.outputs.get(*word).map(Vec::as_slice)).collect();
-        execute::run(self.device, description, &modules).map_err(|error| error.to_string())
+        execute::run(self.device, self.toolchain, description, &modules).map_err(|error| error.to_string())
     }
 }
 

@@ -8,7 +8,7 @@ use crate::script::Capability;
 use crate::vulkan::Device;
 
 /// The names of other compilers, of GPUs and of drivers are all false, so they excuse nothing.
-const ALWAYS: [&str; 4] = ["Vulkan", "DXC", "true", "*"];
+const ALWAYS: [&str; 3] = ["DXC", "true", "*"];
 
 const FEATURES: &[(&str, Capability)] = &[
     ("DerivativesInCompute", Capability::ComputeDerivatives),
@@ -35,13 +35,14 @@ const MOST_DEPTH: usize = 64;
 type Tokens<'a> = Peekable<std::str::SplitWhitespace<'a>>;
 
 pub struct Conditions<'a> {
+    api: &'a str,
     device: Option<&'a Device>,
 }
 
 impl<'a> Conditions<'a> {
     /// With no device, all its features are false.
-    pub fn new(device: Option<&'a Device>) -> Self {
-        Self { device }
+    pub fn new(api: &'a str, device: Option<&'a Device>) -> Self {
+        Self { api, device }
     }
 
     /// Why the test cannot run, if it cannot.
@@ -91,7 +92,7 @@ impl<'a> Conditions<'a> {
     fn has(&self, name: &str) -> bool {
         let wave_size = name.strip_prefix("WaveSize_").and_then(|size| size.parse().ok()).map(Capability::WaveSize);
         let capability = wave_size.or(FEATURES.iter().find(|(known, _)| *known == name).map(|(_, it)| *it));
-        ALWAYS.contains(&name)
+        ALWAYS.contains(&name) || name == self.api
             || name.strip_prefix("SM_6_").is_some_and(|minor| matches!(minor.as_bytes(), [b'0'..=b'8']))
             || self.device.zip(capability).is_some_and(|(device, capability)| device.supports(capability))
     }
@@ -103,7 +104,7 @@ mod tests {
 
     #[test]
     fn only_vulkan_and_dxc_are_true_of_the_host() {
-        let holds = |text| Conditions::new(None).holds(text);
+        let holds = |text| Conditions::new("Vulkan", None).holds(text);
         assert!(["DXC && Vulkan", "Metal || !Clang&&Vulkan", "(Vulkan || AMD) && SM_6_6", "*"].into_iter().all(holds));
         assert!(!["Lavapipe", "Vulkan && (Clang || Metal)", "!Vulkan || Half", ""].into_iter().any(holds));
     }

@@ -154,7 +154,16 @@ pub struct Resource {
     #[serde(default)]
     pub has_counter: bool,
     pub vulkan_binding: Option<VulkanBinding>,
+    pub direct_x_binding: Option<DirectXBinding>,
     pub heap_index: Option<u32>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct DirectXBinding {
+    pub register: u32,
+    #[serde(default)]
+    pub space: u32,
 }
 
 #[derive(Clone, Copy, Deserialize)]

@@ -9,16 +9,17 @@ use regex_lite::Regex;
 use super::data::DataFormat;
 use super::description::{self, Constant, Description, Topology};
 use super::resources::{self, Contents, Resources};
+use super::toolchain::Toolchain;
 use super::{print, results};
 use crate::outcome::Result;
-use crate::route::{Module, reflect};
+use crate::route::{Host, reflect};
 use crate::script::{Format, Slot, Texture};
 use crate::vulkan::{
     self, Bindings, Buffer, Device, Draw, Graphics, Image, Pipeline, PipelineKey, Resource, VertexLayout,
 };
 
-/// `modules` has the SPIR-V of each of the description's shaders. It returns the buffers as text.
-pub fn run(device: &Rc<Device>, yaml: &str, modules: &[&[u8]]) -> Result<String> {
+/// `modules` has the code of each of the description's shaders. It returns the buffers as text.
+pub fn run(device: &Rc<Device>, toolchain: Toolchain<'_>, yaml: &str, modules: &[&[u8]]) -> Result<String> {
     // The file may go on after the end of the document.
     let yaml = yaml.split("\n...").next().unwrap_or(yaml);
     // LLVM's reader passes over a comma too many.
@@ -28,12 +29,19 @@ pub fn run(device: &Rc<Device>, yaml: &str, modules: &[&[u8]]) -> Result<String>
         return Err("the command needs one compiled file for each shader of the pipeline".into());
     }
     let mut contents = description.buffers.iter().map(Contents::new).collect::<Result<Vec<_>>>()?;
-    let mut resources = Resources::new(device, &description, &contents)?;
-    let modules = (0..)
-        .zip(&description.shaders)
-        .zip(modules)
-        .map(|((set, shader), spirv)| module(shader, spirv, set, &resources));
-    let mut key = PipelineKey::new(modules.collect::<Result<_>>()?, None);
+    let mut resources = Resources::new(device, toolchain, &description, &contents)?;
+    let stages: Vec<_> = description.shaders.iter().map(stage).zip(modules.iter().map(|code| code.to_vec())).collect();
+    let mut modules = match toolchain {
+        Toolchain::DirectX(route) => route.translate(&stages, Host { samples: 1, supports: &|it| device.supports(it) })?,
+        Toolchain::Vulkan(_) => {
+            (0..).zip(&stages).map(|(set, (stage, spirv))| reflect::module(*stage, spirv, set, 1)).collect::<Result<_>>()?
+        }
+    };
+    for (module, shader) in modules.iter_mut().zip(&description.shaders) {
+        module.constants = shader.specialization_constants.iter().map(constant).collect::<Result<_>>()?;
+        module.descriptors.iter_mut().try_for_each(|it| resources.point(it))?;
+    }
+    let mut key = PipelineKey::new(modules, None);
     for value in description.push_constants.iter().flat_map(|it| &it.values) {
         let (start, bytes) = (usize::from(value.offset), value.data.bytes(value.format)?);
         key.pushed.resize(key.pushed.len().max((start + bytes.len()).next_multiple_of(4)), 0);
@@ -50,19 +58,15 @@ pub fn run(device: &Rc<Device>, yaml: &str, modules: &[&[u8]]) -> Result<String>
     Ok(print::buffers(&description.buffers, &contents))
 }
 
-fn module(shader: &description::Shader, spirv: &[u8], set: u32, resources: &Resources) -> Result<Module> {
-    let stage = match shader.stage {
+fn stage(shader: &description::Shader) -> Stage {
+    match shader.stage {
         description::Stage::Vertex => Stage::Vertex,
         description::Stage::Hull => Stage::Hull,
         description::Stage::Domain => Stage::Domain,
         description::Stage::Geometry => Stage::Geometry,
         description::Stage::Pixel => Stage::Pixel,
         description::Stage::Compute => Stage::Compute,
-    };
-    let mut module = reflect::module(stage, spirv, set, 1)?;
-    module.constants = shader.specialization_constants.iter().map(constant).collect::<Result<_>>()?;
-    module.descriptors.iter_mut().try_for_each(|it| resources.point(it))?;
-    Ok(module)
+    }
 }
 
 /// Tests look for the words of the error.

@@ -11,11 +11,12 @@ mod execute;
 mod print;
 mod resources;
 mod results;
+mod toolchain;
 
 use self::commands::Shell;
 use self::conditions::Conditions;
 use self::directive::Directive;
-use crate::dxc::Dxc;
+pub use self::toolchain::Toolchain;
 use crate::outcome::{Error, Failure, Outcome};
 use crate::vulkan::Device;
 
@@ -31,12 +32,12 @@ impl OffloadTest {
     }
 
     /// An error means that no device can be opened.
-    pub fn run(&self, compiler: &Dxc) -> Result<Outcome, Error> {
+    pub fn run(&self, toolchain: Toolchain<'_>) -> Result<Outcome, Error> {
         let device = Device::open()?;
-        if let Some(outcome) = Conditions::new(Some(&device)).rule_out(&self.directives) {
+        if let Some(outcome) = Conditions::new(toolchain.api(), Some(&device)).rule_out(&self.directives) {
             return Ok(outcome);
         }
-        let mut shell = Shell::new(&self.text, compiler, &device);
+        let mut shell = Shell::new(&self.text, toolchain, &device);
         if let Some(reason) = shell.rule_out(&self.directives) {
             return Ok(Outcome::Excused(reason));
         }
@@ -44,12 +45,12 @@ impl OffloadTest {
             Ok(outcome) => outcome,
             Err(failure) => Outcome::Failed(vec![failure]),
         };
-        Ok(self.excuse(outcome))
+        Ok(self.excuse(toolchain, outcome))
     }
 
-    /// A test that is known to fail on Vulkan counts only if it passes.
-    pub(crate) fn excuse(&self, outcome: Outcome) -> Outcome {
-        match (&outcome, Conditions::new(None).expected_failure(&self.directives)) {
+    /// A test that is known to fail on its API counts only if it passes.
+    pub(crate) fn excuse(&self, toolchain: Toolchain<'_>, outcome: Outcome) -> Outcome {
+        match (&outcome, Conditions::new(toolchain.api(), None).expected_failure(&self.directives)) {
             (Outcome::Failed(failures), Some(line)) => {
                 Outcome::Excused(Failure::new(line, format!("it fails, as it expects to: {}", failures[0].message)))
             }

@@ -8,9 +8,10 @@ use ash::vk::{self, DescriptorType as Type, ImageViewType as View};
 use hlslc::RegisterType;
 
 use super::data::Data;
-use super::description::{self, Address, Comparison, Description, Filter};
+use super::description::{self, Address, Comparison, Description, DirectXBinding, Filter};
+use super::toolchain::Toolchain;
 use crate::outcome::Result;
-use crate::route::{Declared, Descriptor};
+use crate::route::{Declared, Descriptor, HEAP_SPACE};
 use crate::script::{CONSTANT_BUFFER_BYTES, Format, Sampler, Slot, Texture};
 use crate::vulkan::{Bindings, Buffer, Device, Image, Resource};
 
@@ -49,6 +50,7 @@ impl Contents {
 #[derive(Clone, Copy, PartialEq)]
 enum Place {
     Bound { set: u32, binding: u32 },
+    Register { class: RegisterType, space: u32, number: u32 },
     Heap(u32),
 }
 
@@ -63,15 +65,25 @@ struct Run {
     result: Option<usize>,
 }
 
+impl Run {
+    /// Which of its resources is in the first register of a descriptor.
+    fn element_at(&self, descriptor: &Descriptor) -> Option<u32> {
+        let Place::Register { class, space, number } = self.place else { return None };
+        let is_alike = (class, space, self.is_counter) == (descriptor.class, descriptor.space, descriptor.is_counter);
+        descriptor.register.checked_sub(number).filter(|&element| is_alike && element < self.count)
+    }
+}
+
 pub struct Resources<'a> {
     device: &'a Rc<Device>,
+    toolchain: Toolchain<'a>,
     pub bindings: Bindings,
     runs: Vec<Run>,
 }
 
 impl<'a> Resources<'a> {
-    pub fn new(device: &'a Rc<Device>, description: &Description, contents: &[Contents]) -> Result<Self> {
-        let mut all = Self { device, bindings: Bindings::default(), runs: Vec::new() };
+    pub fn new(device: &'a Rc<Device>, toolchain: Toolchain<'a>, description: &Description, contents: &[Contents]) -> Result<Self> {
+        let mut all = Self { device, toolchain, bindings: Bindings::default(), runs: Vec::new() };
         for (set, resources) in (0..).zip(&description.descriptor_sets) {
             for resource in &resources.resources {
                 all.add(set, resource, description, contents)?;
@@ -88,10 +100,14 @@ impl<'a> Resources<'a> {
         contents: &[Contents],
     ) -> Result<()> {
         let (name, (kind, view)) = (&resource.name, descriptor_type(&resource.kind)?);
-        let place = |binding: Option<u32>| match (resource.heap_index, binding) {
-            (Some(index @ ..MOST_ELEMENTS), _) => Ok(Place::Heap(index)),
-            (None, Some(binding)) => Ok(Place::Bound { set, binding }),
-            _ => Err(format!("'{name}' has no place for Vulkan")),
+        let toolchain = self.toolchain;
+        let place = |binding: Option<u32>| match (resource.heap_index, toolchain, binding, resource.direct_x_binding) {
+            (Some(index @ ..MOST_ELEMENTS), ..) => Ok(Place::Heap(index)),
+            (None, Toolchain::Vulkan(_), Some(binding), _) => Ok(Place::Bound { set, binding }),
+            (None, Toolchain::DirectX(_), _, Some(DirectXBinding { register, space })) => {
+                Ok(Place::Register { class: register_class(&resource.kind), space, number: register })
+            }
+            _ => Err(format!("'{name}' has no place for {}", toolchain.api())),
         };
         let index = if kind == Type::SAMPLER { None } else { Some(all.buffer(name)?) };
         let count = index.map_or(1, |index| all.buffers[index].array_size);
@@ -125,7 +141,7 @@ impl<'a> Resources<'a> {
     fn start(&mut self, place: Place, kind: Type, is_counter: bool, count: u32, result: Option<usize>) -> u32 {
         let first = match place {
             Place::Heap(index) => heap(kind, is_counter) + index,
-            Place::Bound { .. } => FIRST_BOUND + self.runs.len() as u32 * MOST_ELEMENTS,
+            Place::Bound { .. } | Place::Register { .. } => FIRST_BOUND + self.runs.len() as u32 * MOST_ELEMENTS,
         };
         self.runs.push(Run { place, kind, is_counter, first, count, result });
         first
@@ -144,25 +160,30 @@ impl<'a> Resources<'a> {
         Image::new(self.device, slot(kind, 0), format, texture, &by_level(texture, format, data)).map(Resource::Image)
     }
 
-    /// Gives a descriptor the registers of what the description has at its binding, or else those of a heap.
+    /// Gives a descriptor the registers of what the description has in its place, or else those of a heap.
     pub fn point(&self, descriptor: &mut Descriptor) -> Result<()> {
-        let Some(Declared { set, binding, is_unbounded, is_counter }) = descriptor.declared else { return Ok(()) };
+        let (found, place, can_be_heap) = match (self.toolchain, descriptor.declared) {
+            (Toolchain::Vulkan(_), Some(Declared { set, binding })) => {
+                let (run, place) = (self.runs.iter().find(|it| it.place == Place::Bound { set, binding }), format!("binding {binding} of set {set}"));
+                if let Some(Run { kind, .. }) = run.filter(|run| run.kind != descriptor.kind) {
+                    return Err(format!("{place} is a {kind:?}, and in the shader a {:?}", descriptor.kind).into());
+                }
+                (run.map(|run| (run, 0)), place, descriptor.is_unbounded)
+            }
+            _ => {
+                let place = format!("register {:?}{} of space {}", descriptor.class, descriptor.register, descriptor.space);
+                (self.runs.iter().find_map(|run| Some((run, run.element_at(descriptor)?))), place, descriptor.space == HEAP_SPACE)
+            }
+        };
         let heap_ends =
             self.runs.iter().filter_map(|it| if let Place::Heap(at) = it.place { Some(at + it.count) } else { None });
-        let found = self.runs.iter().find(|it| it.place == Place::Bound { set, binding });
-        let (first, count) = match (found, heap_ends.max()) {
-            (Some(run), _) if run.kind == descriptor.kind => (run.first, run.count),
-            (Some(run), _) => {
-                let (given, wanted) = (run.kind, descriptor.kind);
-                return Err(
-                    format!("binding {binding} of set {set} is a {given:?}, and in the shader a {wanted:?}").into()
-                );
-            }
-            (None, Some(count)) if is_unbounded => (heap(descriptor.kind, is_counter), count),
-            _ => return Err(format!("the shader uses binding {binding} of set {set}, which has nothing").into()),
+        let (kind, first, count) = match (found, heap_ends.max()) {
+            (Some((run, element)), _) => (run.kind, run.first + element, run.count - element),
+            (None, Some(count)) if can_be_heap => (descriptor.kind, heap(descriptor.kind, descriptor.is_counter), count),
+            _ => return Err(format!("the shader uses {place}, which has nothing").into()),
         };
-        (descriptor.class, descriptor.register, descriptor.space) = (class(descriptor.kind), first, 0);
-        if is_unbounded {
+        (descriptor.class, descriptor.register, descriptor.space) = (class(kind), first, 0);
+        if descriptor.is_unbounded {
             descriptor.count = count;
         }
         Ok(())
@@ -213,6 +234,16 @@ fn class(kind: Type) -> RegisterType {
     match kind {
         Type::UNIFORM_BUFFER => RegisterType::B,
         Type::STORAGE_BUFFER | Type::STORAGE_IMAGE | Type::STORAGE_TEXEL_BUFFER => RegisterType::U,
+        _ => RegisterType::T,
+    }
+}
+
+/// That of a type of HLSL's.
+fn register_class(name: &str) -> RegisterType {
+    match name {
+        "ConstantBuffer" => RegisterType::B,
+        "Sampler" | "SamplerComparison" => RegisterType::S,
+        _ if ["RW", "Append", "Consume"].iter().any(|start| name.starts_with(start)) => RegisterType::U,
         _ => RegisterType::T,
     }
 }

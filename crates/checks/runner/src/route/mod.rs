@@ -1,5 +1,6 @@
 //! The ways from a script's shaders to SPIR-V, and what the device must know of the result.
 
+mod dxil;
 mod model6;
 mod own;
 pub mod reflect;
@@ -9,6 +10,7 @@ mod vkd3d_api;
 use ash::vk;
 use hlslc::RegisterType;
 use hlslc_target::{Model, Stage};
+pub use dxil::Dxil;
 pub use model6::Model6;
 pub use own::Own;
 pub use vkd3d::Vkd3d;
@@ -18,6 +20,8 @@ use crate::script::{Capability, Channel, Requirements, Shader, Slot, Target};
 
 /// How many elements an array of no stated size gets.
 const UNBOUNDED_ELEMENTS: u32 = 16;
+/// The space that the descriptor heaps of DXIL seem to be in.
+pub const HEAP_SPACE: u32 = 1 << 16;
 
 /// A way from shaders to SPIR-V.
 pub trait Route {
@@ -33,6 +37,12 @@ pub struct Job<'a> {
     pub shaders: &'a [&'a Shader],
     pub model: Model,
     pub requirements: &'a Requirements,
+    pub host: Host<'a>,
+}
+
+/// What a translation must know of where its result runs.
+#[derive(Clone, Copy)]
+pub struct Host<'a> {
     /// How many samples each pixel of the targets has.
     pub samples: u32,
     /// What the device can do.
@@ -65,6 +75,8 @@ pub struct Descriptor {
     pub space: u32,
     pub count: u32,
     pub view: View,
+    pub is_unbounded: bool,
+    pub is_counter: bool,
     /// Where the compiler put it, unless that was not hlslc or DXC.
     pub declared: Option<Declared>,
 }
@@ -73,8 +85,6 @@ pub struct Descriptor {
 pub struct Declared {
     pub set: u32,
     pub binding: u32,
-    pub is_unbounded: bool,
-    pub is_counter: bool,
 }
 
 /// How a shader sees a texture or a typed buffer.

@@ -20,7 +20,7 @@ impl Route for Model6 {
         let module = |(set, shader): (u32, &&Shader)| {
             let Code::Source(text) = &shader.code else { return Err("bytecode has no Shader Model 6".into()) };
             let profile = Profile::new(shader.stage, job.model);
-            let mut words = dxc_words(profile, job.requirements);
+            let mut words = dxc_words(profile, job.requirements, Target::Model6);
             // In the order of `reflect::CLASSES`.
             for (number, letter) in (0_u32..).zip("btsu".chars()) {
                 words.extend([format!("-fvk-{letter}-shift"), (number << CLASS_SHIFT).to_string(), "all".into()]);
@@ -28,7 +28,7 @@ impl Route for Model6 {
             words.push("-fvk-auto-shift-bindings".into());
             let bytes = self.0.compile(&[(SOURCE_NAME, text)], &words);
             let bytes = bytes.map_err(|error| format!("the {profile} shader does not compile:\n{error}"))?;
-            reflect::module(shader.stage, &bytes, set, job.samples)
+            reflect::module(shader.stage, &bytes, set, job.host.samples)
         };
         reflect::linked((0..).zip(job.shaders).map(module).collect::<Result<_>>()?)
     }

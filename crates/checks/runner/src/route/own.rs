@@ -16,10 +16,7 @@ impl Route for Own {
     }
 
     fn build(&self, job: &Job<'_>) -> Result<Vec<Module>> {
-        let mut options = SpirvOptions::default();
-        let shift = |(number, class): (u32, _)| BindingShift::new(class, number << CLASS_SHIFT, None);
-        options.shifts = (0..).zip(CLASSES).map(shift).collect();
-        (options.environment, options.auto_shift_bindings) = (VulkanVersion::V1_1, true);
+        let mut options = options();
         match job.requirements.vulkan_layout() {
             Some(layout) => options.layout = layout,
             None => options.use_direct3d_conventions(),
@@ -31,13 +28,24 @@ impl Route for Own {
             let bytes = if is_direct {
                 compile::output(shader, job.model, job.requirements, Some(&options))?
             } else {
-                let bytecode = compile::output(shader, job.model, job.requirements, None)?;
-                let translated = hlslc::translate(&bytecode, &options);
-                translated.map_err(|error| format!("the shader does not translate:\n{error}"))?.bytes
+                translate(&compile::output(shader, job.model, job.requirements, None)?, &options)?
             };
-            reflect::module(shader.stage, &bytes, set, job.samples)
+            reflect::module(shader.stage, &bytes, set, job.host.samples)
         };
         let modules = (0..).zip(job.shaders.iter().copied()).map(module).collect::<Result<Vec<_>>>()?;
         if is_direct { reflect::linked(modules) } else { Ok(modules) }
     }
+}
+
+/// Those with which a binding tells its register.
+pub fn options() -> SpirvOptions {
+    let mut options = SpirvOptions::default();
+    let shift = |(number, class): (u32, _)| BindingShift::new(class, number << CLASS_SHIFT, None);
+    options.shifts = (0..).zip(CLASSES).map(shift).collect();
+    (options.environment, options.auto_shift_bindings) = (VulkanVersion::V1_1, true);
+    options
+}
+
+pub fn translate(bytecode: &[u8], options: &SpirvOptions) -> Result<Vec<u8>> {
+    Ok(hlslc::translate(bytecode, options).map_err(|error| format!("the shader does not translate:\n{error}"))?.bytes)
 }

@@ -119,13 +119,9 @@ impl Facts {
         let owner = bindings.keys().find(|&&id| Some(self.name(id)) == counted).unwrap_or(&variable);
         let (class, register) = (bindings[owner] as usize >> CLASS_SHIFT, bindings[owner] % (1 << CLASS_SHIFT));
         let (class, space, compares) = (CLASSES[class.min(3)], sets[owner], self.compares(variable));
-        let declared = Some(Declared {
-            set: sets[&variable],
-            binding: bindings[&variable],
-            is_unbounded: self.definition(ty).0 == Op::TypeRuntimeArray,
-            is_counter: counted.is_some(),
-        });
-        Descriptor { kind, class, register, compares, space, count, view, declared }
+        let declared = Some(Declared { set: sets[&variable], binding: bindings[&variable] });
+        let (is_unbounded, is_counter) = (self.definition(ty).0 == Op::TypeRuntimeArray, counted.is_some());
+        Descriptor { kind, class, register, compares, space, count, view, is_unbounded, is_counter, declared }
     }
 
     /// What a descriptor holds, by its storage class and its type.

@@ -8,10 +8,10 @@ use hlslc_target::Stage;
 
 use super::vkd3d_api::{
     Api, Array, BINDS_BUFFER, BINDS_IMAGE, Chained, CounterBinding, DescriptorBinding, DescriptorInfo, Element,
-    Interface, Link, Parameter, ResourceBinding, SpirvTarget, Tessellation, VISIBLE_TO_ALL, VULKAN_1_1, component,
-    data, descriptor, extension, option, resource, structure,
+    Interface, Link, Parameter, ResourceBinding, Source, SpirvTarget, Tessellation, VISIBLE_TO_ALL, VULKAN_1_1, component,
+    data, descriptor, extension, option, resource, source, structure,
 };
-use super::{Descriptor, Input, Job, Module, Route, UNBOUNDED_ELEMENTS, View};
+use super::{Descriptor, Host, Input, Job, Module, Route, UNBOUNDED_ELEMENTS, View};
 use crate::compile;
 use crate::outcome::Result;
 use crate::script::{Capability, Channel, Target};
@@ -24,9 +24,9 @@ impl Vkd3d {
         Ok(Self(Api::load()?, target))
     }
 
-    fn translate(
+    fn compile(
         &self,
-        job: &Job,
+        host: Host<'_>,
         bytecode: &[u8],
         layout: &Layout,
         tessellation: Tessellation,
@@ -38,8 +38,8 @@ impl Vkd3d {
             (Capability::RasterizerOrderedViews, extension::INTERLOCK),
         ];
         let mut extensions = vec![extension::DEMOTE, extension::DESCRIPTOR_INDEXING];
-        extensions.extend(optional.iter().filter(|(needs, _)| (job.supports)(*needs)).map(|(_, name)| name));
-        let sample_count = Parameter::sample_count(job.samples);
+        extensions.extend(optional.iter().filter(|(needs, _)| (host.supports)(*needs)).map(|(_, name)| name));
+        let sample_count = Parameter::sample_count(host.samples);
         let target = SpirvTarget {
             entry_point: c"main".as_ptr(),
             environment: VULKAN_1_1,
@@ -61,7 +61,39 @@ impl Vkd3d {
         let mut target = Chained::new(structure::SPIRV_TARGET, domain.link(), target);
         let mut interface = Chained::new(structure::INTERFACE, target.link(), interface);
         // SAFETY: the chain, and all that it points to, is local to this function.
-        unsafe { self.0.compile(bytecode, &options(job), interface.link()) }
+        unsafe { self.0.compile(self.source(bytecode), &options(host), interface.link()) }
+    }
+
+    /// As [`Route::build`], for shaders that are compiled already.
+    pub(crate) fn translate(&self, stages: &[(Stage, Vec<u8>)], host: Host<'_>) -> Result<Vec<Module>> {
+        let scans = stages.iter().map(|(_, bytecode)| self.0.scan(self.source(bytecode), &options(host)));
+        let scans = scans.collect::<Result<Vec<_>>>()?;
+        let (mut modules, mut tessellation) = (Vec::new(), Tessellation::default());
+        for (set, (&(stage, ref bytecode), scan)) in stages.iter().zip(&scans).enumerate() {
+            if stage == Stage::Hull {
+                tessellation = scan.tessellation;
+            }
+            let links = match scans.get(set + 1) {
+                // Direct3D 9's stages link by semantic, and not by register.
+                Some(next) if self.1 == Target::D3d9 => Link::all(&scan.outputs, &next.inputs),
+                _ => Vec::new(),
+            };
+            let mut layout = Layout { set: set as u32, ..Layout::default() };
+            scan.descriptors.iter().for_each(|info| layout.add(info));
+            let spirv = self.compile(host, bytecode, &layout, tessellation, &links)?;
+            let inputs = scan.inputs.iter().map(input).collect();
+            modules.push(Module { stage, spirv, descriptors: layout.descriptors, inputs, constants: Vec::new() });
+        }
+        Ok(modules)
+    }
+
+    fn source<'a>(&self, bytes: &'a [u8]) -> Source<'a> {
+        let kind = match self.1 {
+            Target::Dxil => source::DXIL,
+            _ if bytes.starts_with(b"DXBC") => source::DXBC,
+            _ => source::D3D9,
+        };
+        Source { bytes, kind }
     }
 }
 
@@ -71,39 +103,19 @@ impl Route for Vkd3d {
     }
 
     fn build(&self, job: &Job<'_>) -> Result<Vec<Module>> {
-        let mut stages = Vec::new();
-        for shader in job.shaders {
-            let bytecode = compile::output(shader, job.model, job.requirements, None)?;
-            stages.push((shader.stage, self.0.scan(&bytecode, &options(job))?, bytecode));
-        }
-        let (mut modules, mut tessellation) = (Vec::new(), Tessellation::default());
-        for (set, &(stage, ref scan, ref bytecode)) in stages.iter().enumerate() {
-            if stage == Stage::Hull {
-                tessellation = scan.tessellation;
-            }
-            let links = match stages.get(set + 1) {
-                // Direct3D 9's stages link by semantic, and not by register.
-                Some((_, next, _)) if self.1 == Target::D3d9 => Link::all(&scan.outputs, &next.inputs),
-                _ => Vec::new(),
-            };
-            let mut layout = Layout { set: set as u32, ..Layout::default() };
-            scan.descriptors.iter().for_each(|info| layout.add(info));
-            let spirv = self.translate(job, bytecode, &layout, tessellation, &links)?;
-            let inputs = scan.inputs.iter().map(input).collect();
-            modules.push(Module { stage, spirv, descriptors: layout.descriptors, inputs, constants: Vec::new() });
-        }
-        Ok(modules)
+        let stages = job.shaders.iter().map(|it| Ok((it.stage, compile::output(it, job.model, job.requirements, None)?)));
+        self.translate(&stages.collect::<Result<Vec<_>>>()?, job.host)
     }
 }
 
-fn options(job: &Job) -> [[u32; 2]; 4] {
-    let features = [(Capability::Int64, option::INT64), (Capability::Float64, option::FLOAT64)];
-    let loads_any_format = (job.supports)(Capability::UavLoad(vk::Format::R32G32B32A32_SFLOAT));
+fn options(host: Host<'_>) -> [[u32; 2]; 4] {
+    let features = [(Capability::Int64, option::INT64), (Capability::Float64, option::FLOAT64), (Capability::WaveOperations, option::WAVES)];
+    let loads_any_format = (host.supports)(Capability::UavLoad(vk::Format::R32G32B32A32_SFLOAT));
     [
         [option::API_VERSION, option::VERSION_1_15],
         [option::TYPED_UAV, if loads_any_format { option::UNKNOWN_FORMAT } else { 0 }],
         [option::WRITE_POINT_SIZE, 1],
-        [option::FEATURES, features.iter().filter(|(needs, _)| (job.supports)(*needs)).map(|(_, bit)| bit).sum()],
+        [option::FEATURES, features.iter().filter(|(needs, _)| (host.supports)(*needs)).map(|(_, bit)| bit).sum()],
     ]
 }
 
@@ -129,15 +141,16 @@ impl Layout {
             descriptor::UNORDERED => (RegisterType::U, Type::STORAGE_TEXEL_BUFFER),
             _ => (RegisterType::S, Type::SAMPLER),
         };
-        let count = if info.count == descriptor::UNBOUNDED { UNBOUNDED_ELEMENTS } else { info.count };
+        let (is_unbounded, is_counter, view) = (info.count == descriptor::UNBOUNDED, false, view(info));
+        let count = if is_unbounded { UNBOUNDED_ELEMENTS } else { info.count };
         let compares = info.flags & descriptor::COMPARES != 0;
-        let ours = Descriptor { kind, class, register, compares, space, count, view: view(info), declared: None };
+        let ours = Descriptor { kind, class, register, compares, space, count, view, is_unbounded, is_counter, declared: None };
         // The library wants an unbounded array to be bound as one.
         let (place, visibility) = (DescriptorBinding { count: info.count, ..self.place(ours) }, VISIBLE_TO_ALL);
         let flags = if is_image { BINDS_IMAGE } else { BINDS_BUFFER };
         self.bindings.push(ResourceBinding { kind: info.kind, space, register, visibility, flags, place });
         if info.flags & descriptor::HAS_COUNTER != 0 {
-            let place = self.place(ours);
+            let place = self.place(Descriptor { is_counter: true, ..ours });
             self.counters.push(CounterBinding { space, register, visibility, place, offset: 0 });
         }
     }
@@ -151,8 +164,8 @@ impl Layout {
 
 fn input(element: &Element) -> Input {
     let channel = match element.component_type {
-        component::INT => Channel::Signed,
-        component::UINT => Channel::Unsigned,
+        component::INT | component::INT16 => Channel::Signed,
+        component::UINT | component::UINT16 => Channel::Unsigned,
         _ => Channel::Float,
     };
     Input { semantic: element.semantic.clone(), index: element.index, location: element.register, channel }

@@ -50,6 +50,8 @@ pub mod data {
 pub mod component {
     pub const UINT: u32 = 1;
     pub const INT: u32 = 2;
+    pub const UINT16: u32 = 9;
+    pub const INT16: u32 = 10;
 }
 
 pub mod extension {
@@ -69,14 +71,26 @@ pub mod option {
     pub const UNKNOWN_FORMAT: u32 = 1;
     pub const INT64: u32 = 1;
     pub const FLOAT64: u32 = 2;
+    pub const WAVES: u32 = 4;
+}
+
+pub mod source {
+    pub const DXBC: u32 = 1;
+    pub const D3D9: u32 = 3;
+    pub const DXIL: u32 = 4;
+}
+
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub bytes: &'a [u8],
+    /// One of [`source`].
+    pub kind: u32,
 }
 
 pub const BINDS_BUFFER: u32 = 1;
 pub const BINDS_IMAGE: u32 = 2;
 pub const VISIBLE_TO_ALL: u32 = 0;
 pub const VULKAN_1_1: u32 = 3;
-const SOURCE_DXBC: u32 = 1;
-const SOURCE_D3D9: u32 = 3;
 const TARGET_SPIRV: u32 = 1;
 const LOG_ERRORS: u32 = 1;
 /// The first version that can tell a domain shader what its hull shader chose.
@@ -307,12 +321,12 @@ impl Api {
         }
     }
 
-    pub fn scan(&self, bytecode: &[u8], options: &[[u32; 2]]) -> Result<Scan> {
+    pub fn scan(&self, source: Source<'_>, options: &[[u32; 2]]) -> Result<Scan> {
         let mut tessellation = Chained::new(structure::SCAN_TESSELLATION, ptr::null_mut(), Tessellation::default());
         let empty = [const { Array::<SignatureElement>::EMPTY }; 3];
         let mut signatures = Chained::new(structure::SCAN_SIGNATURES, tessellation.link(), empty);
         let mut descriptors = Chained::new(structure::SCAN_DESCRIPTORS, signatures.link(), Array::EMPTY);
-        let (info, mut messages) = (info(bytecode, options, descriptors.link()), ptr::null_mut());
+        let (info, mut messages) = (info(source, options, descriptors.link()), ptr::null_mut());
         // SAFETY: the chain outlives the call, and what the call fills in is copied before it is freed.
         unsafe {
             self.conclude((self.scan)(&info, &mut messages), messages)?;
@@ -331,11 +345,11 @@ impl Api {
 
     /// # Safety
     /// `chain` is a live chain of structures, and so is all that they point to.
-    pub unsafe fn compile(&self, bytecode: &[u8], options: &[[u32; 2]], chain: *mut c_void) -> Result<Vec<u32>> {
+    pub unsafe fn compile(&self, source: Source<'_>, options: &[[u32; 2]], chain: *mut c_void) -> Result<Vec<u32>> {
         let (mut code, mut messages) = (Bytes(ptr::null(), 0), ptr::null_mut());
         // SAFETY: the caller's promise. The code is copied before it is freed.
         unsafe {
-            self.conclude((self.compile)(&info(bytecode, options, chain), &mut code, &mut messages), messages)?;
+            self.conclude((self.compile)(&info(source, options, chain), &mut code, &mut messages), messages)?;
             let words = std::slice::from_raw_parts(code.0, code.1).as_chunks().0;
             let words = words.iter().map(|&word| u32::from_ne_bytes(word)).collect();
             (self.free_code)(&mut code);
@@ -358,10 +372,10 @@ impl Api {
     }
 }
 
-fn info(bytecode: &[u8], options: &[[u32; 2]], chain: *mut c_void) -> Info {
+fn info(source: Source<'_>, options: &[[u32; 2]], chain: *mut c_void) -> Info {
     let fields = CompileInfo {
-        source: Bytes(bytecode.as_ptr(), bytecode.len()),
-        source_type: if bytecode.starts_with(b"DXBC") { SOURCE_DXBC } else { SOURCE_D3D9 },
+        source: Bytes(source.bytes.as_ptr(), source.bytes.len()),
+        source_type: source.kind,
         target_type: TARGET_SPIRV,
         options: options.as_ptr(),
         option_count: options.len() as u32,

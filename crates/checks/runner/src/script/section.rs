@@ -42,6 +42,7 @@ pub enum Target {
     SpirV,
     /// SPIR-V from the language of Shader Model 6.
     Model6,
+    Dxil,
 }
 
 impl Target {
@@ -53,6 +54,7 @@ impl Target {
         match self {
             Self::Dxbc => "dxbc",
             Self::D3d9 => "d3d9",
+            Self::Dxil => "dxil",
             Self::SpirV | Self::Model6 => "spirv",
         }
     }
@@ -85,13 +87,14 @@ impl Requirements {
 
     /// The model at which tests run for a target, unless they rule it out.
     pub fn lowest_model(&self, target: Target) -> Option<Model> {
-        if self.vulkan_layout().is_some() && !matches!(target, Target::SpirV | Target::Model6) {
+        let has_vulkan_flags = self.flags.iter().any(|flag| flag.starts_with("-fvk-") || flag.starts_with("-fspv-"));
+        if (self.vulkan_layout().is_some() || has_vulkan_flags) && !matches!(target, Target::SpirV | Target::Model6) {
             return None;
         }
         let (first, last) = match target {
             Target::D3d9 => (Model::V2_0, Model::V3_0),
             Target::Dxbc | Target::SpirV => (Model::V4_0, Model::V5_1),
-            Target::Model6 => (Model::V6_0, Model::new(6, 8)),
+            Target::Model6 | Target::Dxil => (Model::V6_0, Model::new(6, 8)),
         };
         let model = self.least_model.map_or(first, |least| least.max(first));
         if model <= last && self.model_limit.is_none_or(|limit| model < limit) { Some(model) } else { None }

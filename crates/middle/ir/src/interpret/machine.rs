@@ -7,7 +7,7 @@ use super::environment::{Environment, Event, Handle, Inexact, Schedule, Word};
 use super::plan::Plan;
 use super::state::{Memory, Values, WORD_BYTES, from_words, words_of};
 use super::wave::Wave;
-use crate::function::{Access, AtomicOp, Barrier, Function, Value, VaryingComponent};
+use crate::function::{Access, AtomicOp, Barrier, Function, Instruction, Marks, Value, VaryingComponent};
 use crate::op::{ControlOp, DeviceOp, Family, LoadOp, NameOp, Op, WriteOp};
 use crate::types::Type;
 
@@ -285,16 +285,20 @@ impl Machine<'_> {
         let (op, source) = (instruction.op, self.function[operands[0]].ty);
         let bits: SmallVec<[u64; 8]> = operands.iter().map(|&it| self.values.get(it, invocation)).collect();
         let result = compute(op, instruction.ty, source, &bits);
-        if source != Type::Float || matches!(op, Op::Bitcast | Op::FNeg | Op::FAbs) {
+        if !matches!(source, Type::Float | Type::Half) || matches!(op, Op::Bitcast | Op::FNeg | Op::FAbs) {
             return result;
         }
-        let float = |bits: u64| f32::from_bits(bits as u32);
-        for number in bits.iter().map(|&bits| float(bits)).filter(|it| it.is_subnormal() || it.is_nan()) {
+        let as_float = |ty, bits| if ty == Type::Half { compute(Op::FConvert, Type::Float, ty, &[bits]) } else { bits };
+        let floats: SmallVec<[f32; 8]> = bits.iter().map(|&bits| f32::from_bits(as_float(source, bits) as u32)).collect();
+        for &number in floats.iter().filter(|it| it.is_subnormal() || it.is_nan()) {
             self.environment.observe_odd_float(number);
         }
-        let Some(scale) = rounding_scale(op, result, &bits) else { return result };
-        let operation = Inexact { value, op, first_operand: float(bits[0]), result: float(result), scale };
-        self.environment.rounded(&operation).to_bits().into()
+        let exact = f32::from_bits(as_float(instruction.ty, result) as u32);
+        let Some(scale) = rounding_scale(op, exact, &floats) else { return result };
+        let scale = if is_coarse(instruction) { COARSE_ROUNDING * scale } else { scale };
+        let operation = Inexact { value, op, first_operand: floats[0], result: exact, scale };
+        let rounded = self.environment.rounded(&operation).to_bits().into();
+        if source == Type::Half { compute(Op::FConvert, Type::Half, Type::Float, &[rounded]) } else { rounded }
     }
 
     fn load(&mut self, handle: Handle, byte: Word, ty: Type) -> u64 {
@@ -395,13 +399,21 @@ fn word_of(place: VaryingComponent, word: u32) -> VaryingComponent {
 }
 
 /// For an inexact operation, the size of its result or of its largest term.
-fn rounding_scale(op: Op, result: u64, operands: &[u64]) -> Option<f32> {
-    let size = |bits: &u64| f32::from_bits(*bits as u32).abs();
+fn rounding_scale(op: Op, result: f32, operands: &[f32]) -> Option<f32> {
     let (left, right) = operands.split_at(operands.len() / 2);
-    Some(size(&result).max(match op {
+    Some(result.abs().max(match op {
         Op::FMul | Op::Rcp | Op::FDiv | Op::Sqrt | Op::Rsq | Op::Exp2 | Op::Log2 | Op::Sin | Op::Cos => 0.0,
-        Op::FAdd | Op::Fma => size(operands.last()?),
-        Op::Dot => left.iter().zip(right).map(|(a, b)| size(a) * size(b)).fold(0.0, f32::max),
+        Op::Tan | Op::Asin | Op::Acos | Op::Atan | Op::Atan2 | Op::Sinh | Op::Cosh | Op::Tanh => 0.0,
+        Op::FAdd | Op::Fma => operands.last()?.abs(),
+        Op::Dot => left.iter().zip(right).map(|(a, b)| (a * b).abs()).fold(0.0, f32::max),
         _ => return None,
     }))
+}
+
+/// How much more a [coarse](is_coarse) result may be rounded than one of 32 bits.
+const COARSE_ROUNDING: f32 = 4096.0;
+
+/// Whether an instruction gives a float that has 16 bits, or may have.
+pub fn is_coarse(instruction: &Instruction) -> bool {
+    instruction.ty == Type::Half || instruction.ty == Type::Float && instruction.marks.contains(Marks::MINIMUM_PRECISION)
 }

@@ -15,4 +15,4 @@ mod tests;
 mod wave;
 
 pub use environment::{Environment, Event, Handle, Inexact, Request, Schedule, Word};
-pub use machine::{OutOfFuel, interpret};
+pub use machine::{OutOfFuel, interpret, is_coarse};
