@@ -212,5 +212,5 @@ fn costs_count_direct3d9_instructions_too() {
     });
     let [few, many] = hlslc_diff::costs([&few, &many]).unwrap();
     // A trip is the product and the `endrep`.
-    assert_eq!((many.executed.unwrap() - few.executed.unwrap(), many.temporaries), (20.0, 1));
+    assert_eq!((many.executed.unwrap() - few.executed.unwrap(), many.temporaries), (20.0, Some(1)));
 }

@@ -88,7 +88,7 @@ pub fn costs(cases: &[Case]) -> Result<bool> {
             let [theirs, ours] = hlslc_diff::costs([&fs::read(reference)?, &ours])?;
             written.push((ours.instructions as f64, theirs.instructions as f64));
             executed.extend(ours.executed.zip(theirs.executed));
-            temporaries.push((ours.temporaries.into(), theirs.temporaries.into()));
+            temporaries.extend(ours.temporaries.map(f64::from).zip(theirs.temporaries.map(f64::from)));
         }
         let figures = [("instructions", written), ("executed instructions", executed), ("temporaries", temporaries)];
         for (what, pairs) in figures.iter().filter(|(_, pairs)| !pairs.is_empty()) {

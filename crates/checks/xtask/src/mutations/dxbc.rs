@@ -1,21 +1,13 @@
-//! Changes single instructions of fxc's bytecode, and counts how many of the changes `hlslc diff` notices. A change
-//! that leaves the live IR as it was, or that makes the bytecode invalid, is not counted.
-
-use std::fs;
+//! The changes to one instruction of the bytecode of models 4 and 5.
 
 use hlslc_bytecode::dxbc::{
     Class, Control, Instruction, Modifier, Opcode, Operand, OperandType, Selection, Shader, Statement, Test,
 };
-use hlslc_bytecode::{Lane, Swizzle};
-use hlslc_diff::Verdict;
-use hlslc_ir::Purpose;
+use hlslc_bytecode::{Lane, Result, Swizzle};
+use hlslc_ir::{Module, Purpose};
 
-use crate::corpus::Case;
-use crate::report::{Result, Share};
+use super::subject::Subject;
 
-const MUTATIONS_A_SHADER: usize = 4;
-/// Spreads the mutations over a program.
-const STRIDE: usize = 7919;
 const MUTATORS: [fn(&mut Instruction, usize) -> Option<()>; 4] = [change_opcode, change_source, negate_source, remove];
 
 /// To another with the same operands, or to the opposite test.
@@ -68,36 +60,22 @@ fn remove(instruction: &mut Instruction, _: usize) -> Option<()> {
     Some(())
 }
 
-pub fn run(cases: &[Case]) -> Result<bool> {
-    let mut share = Share::default();
-    for (number, case) in cases.iter().enumerate() {
-        let Some(reference) = &case.reference else { continue };
-        let shader = Shader::read(&fs::read(reference)?)?;
-        let original = hlslc_dxbc::lift(&shader, Purpose::Checking)?;
-        let simplified =
-            |shader: &Shader| hlslc_dxbc::lift(shader, Purpose::Translation).map(|module| module.to_string());
-        let (text, count) = (simplified(&shader)?, shader.program.instructions().count());
-        let mutant = |seed: usize| {
-            let (mut mutant, position) = (shader.clone(), seed * STRIDE % count);
-            let statements = mutant.program.statements.iter_mut();
-            let mut all = statements.filter_map(|it| if let Statement::Instruction(it) = it { Some(it) } else { None });
-            let instruction = all.nth(position)?;
-            let (opcode, mutator) = (instruction.operation.opcode, (seed + seed / count) % MUTATORS.len());
-            if opcode.info().class == Class::Phase {
-                return None;
-            }
-            MUTATORS[mutator](instruction, seed / MUTATORS.len())?;
-            if simplified(&mutant).ok()? == text {
-                return None;
-            }
-            let module = hlslc_dxbc::lift(&mutant, Purpose::Checking).ok()?;
-            Some((format!("mutator {mutator} on instruction {position}, {}", opcode.name()), module))
-        };
-        for (change, module) in (number..number + 4 * MUTATIONS_A_SHADER).filter_map(mutant).take(MUTATIONS_A_SHADER) {
-            let verdict = hlslc_diff::compare_modules(&original, &module);
-            let is_noticed = matches!(verdict, Verdict::Different(_));
-            share.add(&case.name, if is_noticed { None } else { Some(format!("{change}: {verdict}")) });
-        }
+impl Subject for Shader {
+    const MUTATORS: usize = MUTATORS.len();
+
+    fn lift(&self, purpose: Purpose) -> Result<Module> {
+        hlslc_dxbc::lift(self, purpose)
     }
-    Ok(share.holds("mutations noticed", 90))
+
+    fn instructions(&self) -> usize {
+        self.program.instructions().count()
+    }
+
+    fn mutate(&mut self, position: usize, mutator: usize, seed: usize) -> Option<&'static str> {
+        let statements = self.program.statements.iter_mut();
+        let mut all = statements.filter_map(|it| if let Statement::Instruction(it) = it { Some(it) } else { None });
+        let instruction = all.nth(position).filter(|it| it.operation.opcode.info().class != Class::Phase)?;
+        let opcode = instruction.operation.opcode;
+        MUTATORS[mutator](instruction, seed).map(|()| opcode.name())
+    }
 }
