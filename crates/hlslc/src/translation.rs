@@ -11,7 +11,12 @@ use hlslc_target::vulkan::SpirvOptions;
 
 pub fn translate(bytecode: &[u8], options: &SpirvOptions, diagnostics: &mut Diagnostics) -> Result<Vec<u8>, Reported> {
     let (mut module, rules) = lift(bytecode).map_err(|error| diagnostics.fail(error))?;
-    if module.interface.resources.iter().any(|resource| resource.requested_register.is_none() && resource.heap.is_none()) {
+    if module
+        .interface
+        .resources
+        .iter()
+        .any(|resource| resource.requested_register.is_none() && resource.heap.is_none())
+    {
         return Err(diagnostics.fail(spirv::no_linkage(Location::NONE)));
     }
     // Bytecode does not record the strides of arrays, so buffers are declared as plain rows and words.

@@ -4,10 +4,12 @@ mod call;
 pub mod declare;
 pub mod description;
 pub mod immediate;
+mod lift;
 pub mod listing;
 mod metadata;
 pub mod operation;
 mod options;
 pub mod parts;
 
+pub use self::lift::lift;
 pub use self::options::Options;

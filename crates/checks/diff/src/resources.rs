@@ -24,7 +24,11 @@ impl Register {
 
     pub fn of(resource: &Resource, element: u32) -> Self {
         let number = resource.requested_register.unwrap_or(0).wrapping_add(element);
-        Self { class: resource.kind.class(), space: if resource.heap.is_some() { Self::HEAP } else { resource.space }, number }
+        Self {
+            class: resource.kind.class(),
+            space: if resource.heap.is_some() { Self::HEAP } else { resource.space },
+            number,
+        }
     }
 }
 

@@ -69,7 +69,9 @@ impl Tables {
         let starts: BTreeSet<_> = loads().map(place).collect();
         let extent = |(id, column, start)| {
             let array: &hlslc_ir::Array = &function.storage.arrays[id];
-            let Some(words) = array.table.as_ref().filter(|_| is_packed) else { return Extent { start: 0, padding: array.rows, end: array.rows } };
+            let Some(words) = array.table.as_ref().filter(|_| is_packed) else {
+                return Extent { start: 0, padding: array.rows, end: array.rows };
+            };
             let later = starts.range((id, column, start)..(id, column, array.rows.max(start))).nth(1);
             let end = later.map_or(array.rows, |next| next.2);
             let is_set = |&row: &u32| words[row as usize * usize::from(array.columns) + usize::from(column)] != 0;

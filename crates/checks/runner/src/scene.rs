@@ -193,7 +193,12 @@ impl<'a> Scene<'a> {
             |stage| self.shaders.get(stage).ok_or_else(|| format!("there is no {stage:?} shader").to_lowercase());
         let shaders = stages.iter().map(shader).collect::<Result<Vec<_>, _>>()?;
         let supports = &|capability| self.device.supports(capability);
-        self.route.build(&Job { shaders: &shaders, model, requirements: &self.requirements, host: Host { samples, supports } })
+        self.route.build(&Job {
+            shaders: &shaders,
+            model,
+            requirements: &self.requirements,
+            host: Host { samples, supports },
+        })
     }
 
     /// A geometry shader that an earlier section set has no part in a Direct3D 9 draw.

@@ -52,7 +52,9 @@ fn loose(source: PathBuf) -> Result<Option<Case>> {
     let (text, beside) = (String::from_utf8_lossy(&fs::read(&source)?).into_owned(), source.with_extension("cso"));
     let (name, reference) = (source.display().to_string(), if beside.exists() { Some(beside) } else { None });
     let mut case = Case { name, source, profile: String::new(), entry: "main".into(), flags: Vec::new(), reference };
-    if let Some(command) = ["// fxc ", "// dxc "].iter().find_map(|start| text.trim_start_matches('\u{feff}').strip_prefix(start)) {
+    if let Some(command) =
+        ["// fxc ", "// dxc "].iter().find_map(|start| text.trim_start_matches('\u{feff}').strip_prefix(start))
+    {
         let mut words = command.lines().take(1).flat_map(str::split_whitespace);
         while let Some(word) = words.next() {
             let mut value = || if word.len() > 2 { &word[2..] } else { words.next().unwrap_or_default() }.into();

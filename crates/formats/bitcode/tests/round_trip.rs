@@ -23,7 +23,8 @@ fn sample() -> Module {
     m.named_struct("never.used", &[]);
     let pair = m.named_struct("pair<é>", &[TypeId::I32, TypeId::I64]);
     let (key, value) = (m.names.intern("mode"), Some(m.names.intern("ftz")));
-    let [of_main, of_callee] = [(TypeId::VOID, &[][..]), (pair, &[TypeId::I64])].map(|(to, from)| m.types.function(to, from));
+    let [of_main, of_callee] =
+        [(TypeId::VOID, &[][..]), (pair, &[TypeId::I64])].map(|(to, from)| m.types.function(to, from));
     let main = m.add_function("main", of_main, &[Attribute::of_function(AttributeKind::Text { key, value })]);
     let callee = m.add_function("dx.op.pair", of_callee, &[Attribute::NOUNWIND, Attribute::READNONE]);
 
@@ -42,8 +43,10 @@ fn sample() -> Module {
     let pointer = m.append(body, Instruction::Gep { inbounds: true, operands });
     let left = m.append(body, Instruction::Load { pointer, alignment, volatile: false });
     let sum = m.append(body, Instruction::Binary { op: BinaryOp::FAdd, flags: Flags::FAST, left, right: left });
-    let next = m.append(body, Instruction::Binary { op: BinaryOp::Add, flags: Flags::NO_SIGNED_WRAP, left: index, right: one });
-    let condition = m.append(body, Instruction::Compare { predicate: Predicate::FOlt, flags: Flags::FAST, left, right: sum });
+    let next = m
+        .append(body, Instruction::Binary { op: BinaryOp::Add, flags: Flags::NO_SIGNED_WRAP, left: index, right: one });
+    let condition =
+        m.append(body, Instruction::Compare { predicate: Predicate::FOlt, flags: Flags::FAST, left, right: sum });
     let again = m.append(body, Instruction::Branch { condition, if_true: body, if_false: end });
     m.set_incoming(index, [(zero, entry), (next, body)]);
 

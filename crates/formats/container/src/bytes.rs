@@ -18,6 +18,8 @@ pub enum ReadError {
     Invalid(&'static str),
     #[error("the bytecode has no {0}")]
     Missing(&'static str),
+    #[error("{0} is not built yet")]
+    NotBuilt(&'static str),
 }
 
 pub type Result<T, E = ReadError> = std::result::Result<T, E>;

@@ -60,15 +60,15 @@ pub fn run(words: Vec<String>) -> Result<ExitCode, String> {
     let compiler = arguments.get_one("compiler").cloned().map_or(Dxc::Own, Dxc::Program);
     let (paths, dxil) = (scripts(&arguments)?, dxil_route(&arguments, &compiler)?);
     let others = if dxil.is_none() { routes(&arguments, &compiler)? } else { Vec::new() };
-    let routes: Vec<&dyn Route> = others.iter().map(Box::as_ref).chain(dxil.iter().map(|it| it as &dyn Route)).collect();
+    let routes: Vec<&dyn Route> =
+        others.iter().map(Box::as_ref).chain(dxil.iter().map(|it| it as &dyn Route)).collect();
     let toolchain = dxil.as_ref().map_or(Toolchain::Vulkan(&compiler), Toolchain::DirectX);
     let mut tally = Tally { is_verbose: arguments.get_flag("verbose"), ..Tally::default() };
     let is_for_verdicts = arguments.get_flag("verdicts");
     for path in paths {
         let text = input::read_text(&path)?;
         if path.extension().is_some_and(|ending| ending == "test") {
-            let runs =
-                !is_for_verdicts && routes.iter().any(|it| !matches!(it.target(), Target::Dxbc | Target::D3d9));
+            let runs = !is_for_verdicts && routes.iter().any(|it| !matches!(it.target(), Target::Dxbc | Target::D3d9));
             let outcome = if runs {
                 hlslc_runner::run_offload_isolated(toolchain, &OffloadTest::new(text))
             } else {
@@ -99,7 +99,8 @@ fn dxil_route(arguments: &ArgMatches, compiler: &Dxc) -> Result<Option<Dxil>, St
     if arguments.get_one::<String>("target").is_none_or(|name| name != Target::Dxil.name()) {
         return Ok(None);
     }
-    let via = if arguments.contains_id("via") { Some(Vkd3d::load(Target::Dxil).map_err(|it| it.to_string())?) } else { None };
+    let via =
+        if arguments.contains_id("via") { Some(Vkd3d::load(Target::Dxil).map_err(|it| it.to_string())?) } else { None };
     Ok(Some(Dxil { compiler: compiler.clone(), via }))
 }
 

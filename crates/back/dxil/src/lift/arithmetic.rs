@@ -64,13 +64,16 @@ pub fn lift(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Held> {
     Ok(match (call.operation, &operands[..]) {
         (O::DerivCoarseX | O::DerivCoarseY | O::DerivFineX | O::DerivFineY, &[value]) => {
             require(has_quads, "its stage has no derivatives")?;
-            let op = [Op::DdxCoarse, Op::DdyCoarse, Op::DdxFine, Op::DdyFine][call.operation as usize - O::DerivCoarseX as usize];
+            let op = [Op::DdxCoarse, Op::DdyCoarse, Op::DdxFine, Op::DdyFine]
+                [call.operation as usize - O::DerivCoarseX as usize];
             let float = builder.resize(value, Type::Float, false);
             let slope = builder.unary(op, float);
             builder.resize(slope, call.ty()?, false).into()
         }
         (O::IsNaN | O::IsInf | O::IsFinite | O::IsNormal, &[value]) => classify(builder, call.operation, value).into(),
-        (O::Countbits | O::FirstbitLo | O::FirstbitHi | O::FirstbitSHi, &[value]) => find_bits(builder, call.operation, value).into(),
+        (O::Countbits | O::FirstbitLo | O::FirstbitHi | O::FirstbitSHi, &[value]) => {
+            find_bits(builder, call.operation, value).into()
+        }
         (O::Bfrev, &[value]) => reverse(builder, value).into(),
         (O::FMad, &[a, ..]) if builder[a].ty != Type::Double => builder.apply(Op::Fma, &operands).into(),
         (O::FMad | O::IMad | O::UMad, &[a, b, c]) => {
@@ -78,14 +81,17 @@ pub fn lift(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Held> {
             let product = builder.binary(times, a, b);
             builder.binary(plus, product, c).into()
         }
-        (O::IMul | O::UMul | O::UDiv | O::UAddc | O::USubb, &[a, b]) => Held::numbers(two_results(builder, call.operation, a, b)),
+        (O::IMul | O::UMul | O::UDiv | O::UAddc | O::USubb, &[a, b]) => {
+            Held::numbers(two_results(builder, call.operation, a, b))
+        }
         (O::Dot2AddHalf, &[sum, ref halves @ ..]) => {
             let floats: Vec<_> = halves.iter().map(|&half| builder.resize(half, Type::Float, false)).collect();
             let dot = builder.apply(Op::Dot, &floats);
             builder.binary(Op::FAdd, sum, dot).into()
         }
         (O::Dot4AddI8Packed | O::Dot4AddU8Packed, &[sum, a, b]) => {
-            let dot = builder.binary(if call.operation == O::Dot4AddI8Packed { Op::IDotBytes } else { Op::UDotBytes }, a, b);
+            let dot =
+                builder.binary(if call.operation == O::Dot4AddI8Packed { Op::IDotBytes } else { Op::UDotBytes }, a, b);
             builder.binary(Op::IAdd, sum, dot).into()
         }
         (O::MakeDouble, &[low, high]) => builder.join(Type::Double, [low, high]).into(),
@@ -98,7 +104,9 @@ pub fn lift(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Held> {
                 resize(builder, word, ty, false)
             }))
         }
-        (O::Pack4x8, [_, bytes @ ..]) => pack(builder, call.pick(0, &[None, Some([0, 255]), Some([-128, 127])])?, bytes).into(),
+        (O::Pack4x8, [_, bytes @ ..]) => {
+            pack(builder, call.pick(0, &[None, Some([0, 255]), Some([-128, 127])])?, bytes).into()
+        }
         (operation, _) => unreachable!("{operation:?} is no arithmetic"),
     })
 }

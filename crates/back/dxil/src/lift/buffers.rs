@@ -65,7 +65,9 @@ fn constants(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Held> {
     let (size, builder) = (size(cx, ty), &mut cx.builder);
     Ok(Held::numbers((0..REGISTER_BYTES).step_by(size as usize).map(|offset| {
         if size >= WORD_BYTES {
-            return from_words(builder, ty, |builder, ty, bytes| builder.uniform(ty, buffer.value, offset + bytes, row));
+            return from_words(builder, ty, |builder, ty, bytes| {
+                builder.uniform(ty, buffer.value, offset + bytes, row)
+            });
         }
         let word = builder.uniform(Type::Int, buffer.value, offset - offset % WORD_BYTES, row);
         let lowered = builder.binary_with(Op::UShr, word, u8::BITS * (offset % WORD_BYTES));
@@ -92,7 +94,8 @@ fn load(cx: &mut Context<'_>, call: &Call<'_>, buffer: Object) -> Result<Held> {
     let (op, size) = (if buffer.is_view() { Op::LoadMemory } else { Op::LoadBuffer }, size(cx, ty));
     let builder = &mut cx.builder;
     let lane = |lane: u32| {
-        let read = |builder: &mut Builder, ty, bytes| builder.load(op, ty, Address { bytes: lane * size + bytes, ..first });
+        let read =
+            |builder: &mut Builder, ty, bytes| builder.load(op, ty, Address { bytes: lane * size + bytes, ..first });
         if size < WORD_BYTES { read(builder, ty, 0) } else { from_words(builder, ty, read) }
     };
     let mut parts: Values = (0..LANES).map(lane).collect();
@@ -147,6 +150,7 @@ fn barrier(call: &Call<'_>) -> Result<Barrier> {
     let memory = if call.operation == Operation::BarrierByMemoryType { call.number(0)? } else { VIEWS };
     let semantics = call.number(1)?;
     let views = if semantics & OF_DEVICE != 0 { Barrier::DEVICE_VIEWS } else { Barrier::GROUP_VIEWS };
-    let flags = [(memory & VIEWS, views), (memory & SHARED, Barrier::SHARED_MEMORY), (semantics & SYNCS, Barrier::THREADS)];
+    let flags =
+        [(memory & VIEWS, views), (memory & SHARED, Barrier::SHARED_MEMORY), (semantics & SYNCS, Barrier::THREADS)];
     Ok(flags.into_iter().filter(|row| row.0 != 0).map(|row| row.1).collect())
 }

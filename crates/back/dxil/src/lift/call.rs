@@ -24,7 +24,8 @@ impl<'a> Call<'a> {
         if !module[module[callee].name].starts_with("dx.op.") {
             return Err(ReadError::NotBuilt("lifting DXIL that calls functions"));
         }
-        let number = present(arguments.first().and_then(|&first| module.as_scalar(first)), "a call names no operation")?;
+        let number =
+            present(arguments.first().and_then(|&first| module.as_scalar(first)), "a call names no operation")?;
         let operation = Operation::from_number(number)
             .ok_or(ReadError::NotBuilt("lifting ray queries, sampler feedback and the operations of later models"))?;
         require(arguments.len() == 1 + operation.class().parameters.len(), "a call has the wrong number of arguments")?;

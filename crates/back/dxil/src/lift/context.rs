@@ -64,7 +64,16 @@ impl<'a> Context<'a> {
     pub fn new(module: &'a Module, declared: Declared<'a>, builder: Builder) -> Self {
         let marked = module.metadata.attachments.iter().filter(|attachment| &module[attachment.kind] == "dx.precise");
         let (precise, (held, kept)) = (marked.map(|attachment| attachment.instruction).collect(), Default::default());
-        Self { module, declared, builder, slots: Slots::sparse(), variables: Variables::new(module), precise, held, kept }
+        Self {
+            module,
+            declared,
+            builder,
+            slots: Slots::sparse(),
+            variables: Variables::new(module),
+            precise,
+            held,
+            kept,
+        }
     }
 
     /// Floats of minimum precision get all 32 bits. A pointer is an index, and only constants have eight bits.
@@ -142,7 +151,9 @@ impl<'a> Context<'a> {
 
     pub fn scalar(&mut self, value: ValueId) -> Result<Value> {
         match self.held(value)? {
-            Held { form: Form::Numbers, parts } if self.module.types.bits(self.module[value].ty).is_some() => Ok(parts[0]),
+            Held { form: Form::Numbers, parts } if self.module.types.bits(self.module[value].ty).is_some() => {
+                Ok(parts[0])
+            }
             _ => Err(ReadError::Invalid("an operand is not a number")),
         }
     }

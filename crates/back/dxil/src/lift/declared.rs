@@ -4,8 +4,8 @@ use hlslc_base::scalar::half_to_float;
 use hlslc_bitcode::TypeId;
 use hlslc_container::{Result, present, require};
 use hlslc_interface::{
-    ComponentType, Extent, Heap, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, Site, Varying, VaryingId,
-    interpret_semantic,
+    ComponentType, Extent, Heap, Interface, Resource, ResourceFlags, ResourceId, ResourceKind, Site, Varying,
+    VaryingId, interpret_semantic,
 };
 use hlslc_ir::Purpose;
 use hlslc_ir::evaluate::TRUE;
@@ -30,7 +30,9 @@ impl<'a> Declared<'a> {
         check(&interface)?;
         if purpose == Purpose::Translation {
             let rows = [&mut interface.inputs, &mut interface.outputs, &mut interface.patch_constants];
-            rows.into_iter().flat_map(|rows| rows.iter_mut()).for_each(|row| row.component_type = row.component_type.as_word());
+            rows.into_iter()
+                .flat_map(|rows| rows.iter_mut())
+                .for_each(|row| row.component_type = row.component_type.as_word());
             for (resource, range) in interface.resources.iter_mut().zip(&description.ranges) {
                 simplify(resource, range.has_wide_atomics);
             }
@@ -64,7 +66,8 @@ impl<'a> Declared<'a> {
     pub fn heap(&mut self, heap: Heap, ty: HandleType) -> ResourceId {
         let is_native = self.is_native();
         *self.heaps.entry(ty).or_insert_with(|| {
-            let mut resource = Resource { heap: Some(heap), extent: Extent::Unbounded, ..ty.resource(heap.name(), is_native) };
+            let mut resource =
+                Resource { heap: Some(heap), extent: Extent::Unbounded, ..ty.resource(heap.name(), is_native) };
             if self.purpose == Purpose::Translation {
                 simplify(&mut resource, false);
             }
@@ -100,5 +103,8 @@ fn check(interface: &Interface) -> Result<()> {
     let (tessellation, threads) = (&interface.properties.tessellation, interface.properties.threads);
     let points = tessellation.input_control_points.max(tessellation.output_control_points);
     require(points <= MOST_CONTROL_POINTS, "a patch has too many control points")?;
-    require(threads.into_iter().map(u64::from).fold(1, u64::saturating_mul) <= MOST_THREADS, "the thread group is too large")
+    require(
+        threads.into_iter().map(u64::from).fold(1, u64::saturating_mul) <= MOST_THREADS,
+        "the thread group is too large",
+    )
 }

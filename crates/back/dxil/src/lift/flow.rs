@@ -26,9 +26,15 @@ pub const TOO_MANY_CARRIES: &str = "its branches and jumps carry too many values
 enum Task {
     /// A node, with all that it dominates.
     Tree(NodeId),
-    Edge { from: NodeId, to: NodeId },
+    Edge {
+        from: NodeId,
+        to: NodeId,
+    },
     Else(Branch),
-    Case { labels: Vec<Value>, is_default: bool },
+    Case {
+        labels: Vec<Value>,
+        is_default: bool,
+    },
     Repeat(Label),
     End,
 }
@@ -54,8 +60,10 @@ struct Flow<'a, 'c> {
 pub fn lift(cx: &mut Context<'_>, function: FunctionId) -> Result<()> {
     let graph = &Graph::of(cx.module, function)?;
     let executed = cx.declared.executed.map(|_| cx.slots.allocate([cx.builder.zero()]));
-    let ([exits, trips], (moves, phis, escaping)) = ([(); 2].map(|()| IdVec::filled(graph.nodes.len(), None)), Default::default());
-    let mut flow = Flow { cx, graph, tasks: vec![Task::Tree(Graph::ENTRY)], exits, trips, moves, phis, escaping, executed };
+    let ([exits, trips], (moves, phis, escaping)) =
+        ([(); 2].map(|()| IdVec::filled(graph.nodes.len(), None)), Default::default());
+    let mut flow =
+        Flow { cx, graph, tasks: vec![Task::Tree(Graph::ENTRY)], exits, trips, moves, phis, escaping, executed };
     flow.find_uses();
     while let Some(task) = flow.tasks.pop() {
         flow.run(task)?;
@@ -92,7 +100,9 @@ impl<'a> Flow<'a, '_> {
                     module.for_each_operand(instruction, |operand| note(operand, id));
                     continue;
                 };
-                for (value, from) in module[incoming].iter().filter_map(|&(value, from)| Some((value, graph.find(from)?))) {
+                for (value, from) in
+                    module[incoming].iter().filter_map(|&(value, from)| Some((value, graph.find(from)?)))
+                {
                     note(value, from);
                     self.moves.entry((from, id)).or_default().push((result, value));
                 }
@@ -128,14 +138,17 @@ impl<'a> Flow<'a, '_> {
             self.cx.define(phi, Held { form: form.unwrap_or(Form::Numbers), parts })?;
         }
         if let Some(slot) = self.executed {
-            let count = self.cx.builder.binary_with(Op::IAdd, self.cx.slots.get(slot), self.cx.module[node.block].len() as u32);
+            let count =
+                self.cx.builder.binary_with(Op::IAdd, self.cx.slots.get(slot), self.cx.module[node.block].len() as u32);
             self.cx.slots.set(slot, count);
         }
         for (value, instruction) in self.instructions(id).skip(self.phis_of(id).count()) {
             require(self.cx.builder.size() < MOST_INSTRUCTIONS, "it has too much code")?;
             match *instruction {
                 Instruction::Jump(target) => self.branch(id, None, [target; 2])?,
-                Instruction::Branch { condition, if_true, if_false } => self.branch(id, Some(condition), [if_true, if_false])?,
+                Instruction::Branch { condition, if_true, if_false } => {
+                    self.branch(id, Some(condition), [if_true, if_false])?
+                }
                 Instruction::Switch { value, default, cases } => self.switch(id, value, default, cases)?,
                 Instruction::Return(_) | Instruction::Unreachable => self.finish(),
                 _ => statement::lift(self.cx, value, instruction)?,
@@ -181,7 +194,9 @@ impl<'a> Flow<'a, '_> {
         }
         let mut written = Vec::from_iter(self.executed);
         for phi in self.phis_of(header) {
-            written.extend((0..self.cx.part_types(self.cx.module[phi].ty)?.len()).map(|part| self.phis[&phi].0.plus(part)));
+            written.extend(
+                (0..self.cx.part_types(self.cx.module[phi].ty)?.len()).map(|part| self.phis[&phi].0.plus(part)),
+            );
         }
         let followers = &self.graph.nodes[header].loop_followers;
         let label = self.open(followers, |cx| cx.slots.begin_loop(&mut cx.builder, Hint::None, written))?;
@@ -216,7 +231,13 @@ impl<'a> Flow<'a, '_> {
         Ok(())
     }
 
-    fn switch(&mut self, from: NodeId, value: ValueId, default: BlockId, cases: List<(ValueId, BlockId)>) -> Result<()> {
+    fn switch(
+        &mut self,
+        from: NodeId,
+        value: ValueId,
+        default: BlockId,
+        cases: List<(ValueId, BlockId)>,
+    ) -> Result<()> {
         let (module, value) = (self.cx.module, self.cx.scalar(value)?);
         require(self.cx.builder[value].ty != Type::Bool, "it switches on a bool")?;
         let mut targets = BTreeMap::from([(self.node(default), Vec::new())]);
@@ -232,7 +253,9 @@ impl<'a> Flow<'a, '_> {
             }
             targets.entry(self.node(target)).or_default().push(label);
         }
-        self.open(&self.graph.nodes[from].followers, |cx| cx.slots.begin_switch(&mut cx.builder, selector, Hint::None))?;
+        self.open(&self.graph.nodes[from].followers, |cx| {
+            cx.slots.begin_switch(&mut cx.builder, selector, Hint::None)
+        })?;
         for (to, labels) in targets {
             self.tasks.extend([Task::Edge { from, to }, Task::Case { labels, is_default: to == self.node(default) }]);
         }

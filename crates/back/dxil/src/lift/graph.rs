@@ -143,7 +143,9 @@ impl Graph {
             let dominator = self.nodes[node].dominator;
             match self.left_loop(dominator, node) {
                 Some(header) => self.nodes[header].loop_followers.push(node),
-                None if sources.get(1).is_some_and(|&second| second < node) => self.nodes[dominator].followers.push(node),
+                None if sources.get(1).is_some_and(|&second| second < node) => {
+                    self.nodes[dominator].followers.push(node)
+                }
                 None => continue,
             }
             self.nodes[node].follows_scope = true;

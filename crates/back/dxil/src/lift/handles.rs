@@ -29,7 +29,11 @@ pub struct Object {
 impl Object {
     /// That of each word of a texel.
     pub fn texel_type(self) -> Type {
-        if matches!(self.return_type, ReturnType::Float | ReturnType::Unorm | ReturnType::Snorm) { Type::Float } else { Type::Int }
+        if matches!(self.return_type, ReturnType::Float | ReturnType::Unorm | ReturnType::Snorm) {
+            Type::Float
+        } else {
+            Type::Int
+        }
     }
 
     pub fn is_view(self) -> bool {
@@ -72,7 +76,10 @@ pub fn lift(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Option<Held>> {
             Held { form: Form::Descriptor(heap), parts } => {
                 let ty = HandleType::from_words(words(cx, call, 1)?)
                     .ok_or(ReadError::NotBuilt("lifting acceleration structures and feedback textures"))?;
-                require((heap == Heap::Samplers) == (ty.class == RegisterClass::Sampler), "a heap lacks that kind of resource")?;
+                require(
+                    (heap == Heap::Samplers) == (ty.class == RegisterClass::Sampler),
+                    "a heap lacks that kind of resource",
+                )?;
                 Held { form: Form::Handle(cx.declared.heap(heap, ty)), parts }
             }
             typed => typed,

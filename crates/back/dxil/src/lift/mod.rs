@@ -35,7 +35,8 @@ pub fn lift(program: &Program, purpose: Purpose) -> Result<Module> {
     let verbatim = build(program, purpose, Rules::Verbatim)?;
     let is_sound = verbatim.bodies.iter().all(|body| verify(&body.function, Features::all()).is_ok());
     require(is_sound, "an operand has the wrong type")?;
-    let mut module = if purpose.rules() == Rules::Verbatim { verbatim } else { build(program, purpose, purpose.rules())? };
+    let mut module =
+        if purpose.rules() == Rules::Verbatim { verbatim } else { build(program, purpose, purpose.rules())? };
     module.add_pass_through();
     Ok(module)
 }
@@ -43,14 +44,15 @@ pub fn lift(program: &Program, purpose: Purpose) -> Result<Module> {
 fn build(program: &Program, purpose: Purpose, rules: Rules) -> Result<Module> {
     let Program { module, description, entries, .. } = program;
     let (mut declared, mut bodies) = (Declared::new(description, purpose)?, Vec::new());
-    for (phase, entry) in [(Phase::Main, entries.main.into()), (Phase::PatchConstant, entries.patch_constants)] {
+    for (phase, entry) in [(Phase::Main, Some(entries.main)), (Phase::PatchConstant, entries.patch_constants)] {
         let Some(entry) = entry else { continue };
         let mut cx = Context::new(module, declared, Builder::new(rules, 2 * module.value_count()));
         for (value, _) in module.globals().filter(|(_, global)| !global.constant && global.initializer.is_some()) {
             cx.held(value)?;
         }
         flow::lift(&mut cx, entry)?;
-        let function = cx.slots.finish(cx.builder, ELABORATED_CARRIES).filter(|function| check_carries(function).is_ok());
+        let function =
+            cx.slots.finish(cx.builder, ELABORATED_CARRIES).filter(|function| check_carries(function).is_ok());
         bodies.push(Body { phase, function: present(function, TOO_MANY_CARRIES)? });
         declared = cx.declared;
     }

@@ -23,7 +23,9 @@ pub fn lift(cx: &mut Context<'_>, result: ValueId, instruction: &Instruction) ->
             let operands = [cx.scalar(left)?, cx.scalar(right)?];
             compare(&mut cx.builder, predicate, operands).into()
         }
-        Instruction::Cast { value, to, .. } if module.types.pointee(module[value].ty).is_some() => cx.pointer_cast(value, to)?,
+        Instruction::Cast { value, to, .. } if module.types.pointee(module[value].ty).is_some() => {
+            cx.pointer_cast(value, to)?
+        }
         Instruction::Cast { op, value, to } => {
             let (value, to) = (cx.scalar(value)?, cx.scalar_type(to)?);
             convert(&mut cx.builder, op, value, to).into()
@@ -31,7 +33,8 @@ pub fn lift(cx: &mut Context<'_>, result: ValueId, instruction: &Instruction) ->
         Instruction::Select { condition, if_true, if_false } => {
             let (condition, first, second) = (cx.scalar(condition)?, cx.held(if_true)?, cx.held(if_false)?);
             require(first.form == second.form, "a pointer or a handle can name several things")?;
-            let parts = first.parts.iter().zip(second.parts).map(|(&a, b)| cx.builder.select(condition, a, b)).collect();
+            let parts =
+                first.parts.iter().zip(second.parts).map(|(&a, b)| cx.builder.select(condition, a, b)).collect();
             Held { form: first.form, parts }
         }
         Instruction::ExtractValue { aggregate, index } => {
@@ -102,7 +105,8 @@ fn binary(builder: &mut Builder, op: BinaryOp, [left, right]: [Value; 2]) -> Val
 fn compare(builder: &mut Builder, predicate: Predicate, operands: [Value; 2]) -> Value {
     use Predicate as P;
     let is_signed = matches!(predicate, P::Sgt | P::Sge | P::Slt | P::Sle);
-    let [a, b] = operands.map(|it| if builder[it].ty == Type::Bool { resize(builder, it, Type::Int, is_signed) } else { it });
+    let [a, b] =
+        operands.map(|it| if builder[it].ty == Type::Bool { resize(builder, it, Type::Int, is_signed) } else { it });
     let mut either = |op, first: [Value; 2], second: [Value; 2]| {
         let tests = [first, second].map(|operands| builder.apply(op, &operands));
         builder.apply(Op::Or, &tests)
@@ -195,10 +199,13 @@ fn atomic_op(op: llvm::AtomicOp) -> Result<AtomicOp> {
 
 fn atomic(cx: &mut Context<'_>, op: AtomicOp, pointer: ValueId, data: &[Value]) -> Result<Value> {
     let ((variable, index), ty) = (cx.pointer(pointer)?, cx.builder[data[0]].ty);
-    let Variable::Shared(id) = variable else { return Err(ReadError::Invalid("an atomic operation names private memory")) };
+    let Variable::Shared(id) = variable else {
+        return Err(ReadError::Invalid("an atomic operation names private memory"));
+    };
     let cell = if variable.is_wide(&cx.builder) { Type::Int64 } else { Type::Int };
     require(ty == cell, "an atomic operation has the wrong type")?;
     let address = shared_address(&mut cx.builder, id, index);
-    let access = Access { resource: Some(address.object), coordinates: &[index, address.offset], data, ..Access::default() };
+    let access =
+        Access { resource: Some(address.object), coordinates: &[index, address.offset], data, ..Access::default() };
     Ok(cx.builder.access(hlslc_ir::Instruction::new(Op::Atomic, ty).with_atomic_op(op), &access))
 }

@@ -61,7 +61,8 @@ fn offsets(cx: &mut Context<'_>, call: &Call<'_>, dimension: Dimension) -> Resul
 fn sample(cx: &mut Context<'_>, call: &Call<'_>, op: Op) -> Result<Held> {
     let (texture, sampler) = (object(cx, call, 0)?, object(cx, call, 1)?);
     let dimension = texture.dimension;
-    let is_filtered = texture.kind == ResourceKind::Texture && dimension != Dimension::Buffer && !dimension.is_multisampled();
+    let is_filtered =
+        texture.kind == ResourceKind::Texture && dimension != Dimension::Buffer && !dimension.is_multisampled();
     let can_gather = dimension.axes() == 2 || dimension.is_cube();
     require_suited(is_filtered && sampler.kind == ResourceKind::Sampler && (op != Op::Gather || can_gather))?;
     require(!op.is_gradient() || cx.declared.has_quads(), "its stage has no derivatives")?;
@@ -88,7 +89,9 @@ fn sample(cx: &mut Context<'_>, call: &Call<'_>, op: Op) -> Result<Held> {
     let request = match call.position("channel") {
         Some(position) => Instruction::of(op).with_channel(call.pick(position, &[0, 1, 2, 3])?),
         None if op != Op::Gather => Instruction::of(op),
-        None if cx.declared.purpose == Purpose::Translation => return Err(ReadError::NotBuilt("translating GatherRaw")),
+        None if cx.declared.purpose == Purpose::Translation => {
+            return Err(ReadError::NotBuilt("translating GatherRaw"));
+        }
         None => Instruction::of(op).with_channel(RAW_CHANNEL),
     };
     let tuple = cx.builder.access(request, &access);
@@ -118,7 +121,8 @@ fn texel(cx: &mut Context<'_>, call: &Call<'_>, texture: Object, tuple: Value, c
 /// Those of a texel of a texture, or of a buffer, whichever the operation is for.
 fn coordinates(cx: &mut Context<'_>, call: &Call<'_>, texture: Object) -> Result<Values> {
     let is_buffer = texture.dimension == Dimension::Buffer || texture.kind == ResourceKind::TextureBuffer;
-    let has_texels = matches!(texture.kind, ResourceKind::Texture | ResourceKind::TypedView | ResourceKind::TextureBuffer);
+    let has_texels =
+        matches!(texture.kind, ResourceKind::Texture | ResourceKind::TypedView | ResourceKind::TextureBuffer);
     require_suited(has_texels && !texture.dimension.is_cube() && is_buffer == call.position("coord2").is_none())?;
     call.run(cx, call.position("coord0").unwrap_or(1), texture.dimension.coordinates().max(1), Type::Int)
 }
@@ -126,9 +130,16 @@ fn coordinates(cx: &mut Context<'_>, call: &Call<'_>, texture: Object) -> Result
 fn load(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Held> {
     let texture = object(cx, call, 0)?;
     let (coordinates, offsets) = (coordinates(cx, call, texture)?, offsets(cx, call, texture.dimension)?);
-    let has_level = call.operation == Operation::TextureLoad && (!texture.is_view() || texture.dimension.is_multisampled());
+    let has_level =
+        call.operation == Operation::TextureLoad && (!texture.is_view() || texture.dimension.is_multisampled());
     let level = if has_level { Some(call.int(cx, 1)?) } else { None };
-    let access = Access { resource: Some(texture.value), coordinates: &coordinates, offsets: &offsets, level, ..Access::default() };
+    let access = Access {
+        resource: Some(texture.value),
+        coordinates: &coordinates,
+        offsets: &offsets,
+        level,
+        ..Access::default()
+    };
     let tuple = cx.builder.access(Instruction::of(if texture.is_view() { Op::LoadView } else { Op::Load }), &access);
     texel(cx, call, texture, tuple, LANES)
 }
@@ -145,7 +156,8 @@ fn store(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Held> {
         data = Values::from_elem(cx.builder.join(Type::Int64, [data[0], data[1]]), 1);
     }
     let level = call.position("sampleIdx").map(|position| call.int(cx, position)).transpose()?;
-    let access = Access { resource: Some(view.value), coordinates: &coordinates, level, data: &data, ..Access::default() };
+    let access =
+        Access { resource: Some(view.value), coordinates: &coordinates, level, data: &data, ..Access::default() };
     cx.builder.access(Instruction::of(Op::Store), &access);
     Ok(Held::numbers([]))
 }

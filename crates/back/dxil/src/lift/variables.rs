@@ -78,11 +78,22 @@ impl Variables {
 
     pub fn local(&mut self, builder: &mut Builder, ty: TypeId) -> Result<Variable> {
         let (rows, columns) = self.reserve(ty)?;
-        Ok(Variable::Array(builder.storage_mut().arrays.push(Array { rows, columns, table: None, location: Location::NONE })))
+        Ok(Variable::Array(builder.storage_mut().arrays.push(Array {
+            rows,
+            columns,
+            table: None,
+            location: Location::NONE,
+        })))
     }
 
     /// A global that has an initial value and can change must first be asked for at the start of the function.
-    pub fn global(&mut self, module: &Module, declared: &mut Declared, builder: &mut Builder, id: GlobalId) -> Result<Variable> {
+    pub fn global(
+        &mut self,
+        module: &Module,
+        declared: &mut Declared,
+        builder: &mut Builder,
+        id: GlobalId,
+    ) -> Result<Variable> {
         if let Some(&known) = self.globals.get(&id) {
             return Ok(known);
         }
@@ -98,9 +109,14 @@ impl Variables {
             if let Some(initializer) = global.initializer.filter(|&value| !module.is_undef(value)) {
                 let mut cells = Vec::new();
                 self.flatten(module, declared, initializer, &mut cells)?;
-                words.extend(cells.into_iter().flat_map(|bits| [bits as u32, (bits >> 32) as u32].into_iter().take(columns.into())));
+                words.extend(
+                    cells
+                        .into_iter()
+                        .flat_map(|bits| [bits as u32, (bits >> 32) as u32].into_iter().take(columns.into())),
+                );
             }
-            let table = if global.constant && !words.is_empty() { Some(std::mem::take(&mut words).into()) } else { None };
+            let table =
+                if global.constant && !words.is_empty() { Some(std::mem::take(&mut words).into()) } else { None };
             let array = builder.storage_mut().arrays.push(Array { rows, columns, table, location });
             for (row, words) in (0..).zip(words.chunks(columns.into())) {
                 for (column, &word) in (0..).zip(words) {
@@ -118,7 +134,9 @@ impl Variables {
         let ty = module[value].ty;
         match module[value].kind {
             _ if self.scalars(ty) == 0 => {}
-            ValueKind::Constant(Constant::Undef | Constant::Null) => cells.resize(cells.len() + self.scalars(ty) as usize, 0),
+            ValueKind::Constant(Constant::Undef | Constant::Null) => {
+                cells.resize(cells.len() + self.scalars(ty) as usize, 0)
+            }
             ValueKind::Constant(Constant::Scalar(bits)) => cells.push(declared.scalar_bits(ty, bits)),
             ValueKind::Constant(Constant::Data(elements)) => {
                 let element = module.types.member(ty, 0).expect("data has elements");
@@ -176,7 +194,9 @@ impl Variable {
             Self::Array(array) => {
                 require(builder.storage.arrays[array].table.is_none(), "it writes to a constant")?;
                 let words: &[_] = if builder[value].ty.size() == 8 { &split(builder, value) } else { &[value] };
-                (0..).zip(words).for_each(|(column, &word)| builder.store_array(ArrayCell { array, row: index, column }, word));
+                (0..)
+                    .zip(words)
+                    .for_each(|(column, &word)| builder.store_array(ArrayCell { array, row: index, column }, word));
             }
             Self::Shared(id) => {
                 let address = shared_address(builder, id, index);

@@ -41,8 +41,12 @@ pub fn lift(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Option<Held>> {
     let only_in = |wanted: Stage| require(stage == wanted, MISPLACED);
     match call.operation {
         O::LoadInput => return Ok(Some(read(cx, call, Signature::Input)?.into())),
-        O::LoadOutputControlPoint => return only_in(Stage::Hull).and_then(|()| Ok(Some(read(cx, call, Signature::Output)?.into()))),
-        O::LoadPatchConstant => return only_in(Stage::Domain).and_then(|()| Ok(Some(read(cx, call, Signature::PatchConstant)?.into()))),
+        O::LoadOutputControlPoint => {
+            return only_in(Stage::Hull).and_then(|()| Ok(Some(read(cx, call, Signature::Output)?.into())));
+        }
+        O::LoadPatchConstant => {
+            return only_in(Stage::Domain).and_then(|()| Ok(Some(read(cx, call, Signature::PatchConstant)?.into())));
+        }
         O::EvalCentroid | O::EvalSampleIndex | O::EvalSnapped | O::AttributeAtVertex => {
             return only_in(Stage::Pixel).and_then(|()| Ok(Some(read(cx, call, Signature::Input)?.into())));
         }
@@ -62,7 +66,9 @@ pub fn lift(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Option<Held>> {
                 }
             }
         }
-        operation => return system_value(operation).map(|row| Ok(read_system_value(cx, call, row)?.into())).transpose(),
+        operation => {
+            return system_value(operation).map(|row| Ok(read_system_value(cx, call, row)?.into())).transpose();
+        }
     }
     Ok(Some(Held::numbers([])))
 }
@@ -77,11 +83,18 @@ fn read_system_value(cx: &mut Context<'_>, call: &Call<'_>, (semantic, component
 }
 
 /// The component that the first three arguments name, the rows on from there, and the type of its word.
-fn locate(cx: &mut Context<'_>, call: &Call<'_>, signature: Signature) -> Result<(VaryingComponent, Value, ComponentType)> {
+fn locate(
+    cx: &mut Context<'_>,
+    call: &Call<'_>,
+    signature: Signature,
+) -> Result<(VaryingComponent, Value, ComponentType)> {
     let (description, id, column) = (cx.declared.description, call.number(0)? as usize, call.number(2)?);
     let element = present(description.signature(signature).get(id), "it names an element that its signature lacks")?;
     let (row, last) = (call.int(cx, 1)?, element.rows() - 1);
-    require(column < element.columns.into() && element.component.bits() <= 32, "it names a column that its signature lacks")?;
+    require(
+        column < element.columns.into() && element.component.bits() <= 32,
+        "it names a column that its signature lacks",
+    )?;
     let first = VaryingComponent { signature, varying: description.first_row(signature, id), component: column as u8 };
     let (place, row) = match cx.builder.constant(row) {
         Some(row) => (first.plus_rows(row.min(last)), cx.builder.zero()),

@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use super::conditions::Conditions;
 use super::directive::Directive;
-use super::{check, execute};
 use super::toolchain::Toolchain;
+use super::{check, execute};
 use crate::outcome::{Failure, Outcome};
 use crate::vulkan::Device;
 

@@ -92,7 +92,8 @@ impl<'a> Conditions<'a> {
     fn has(&self, name: &str) -> bool {
         let wave_size = name.strip_prefix("WaveSize_").and_then(|size| size.parse().ok()).map(Capability::WaveSize);
         let capability = wave_size.or(FEATURES.iter().find(|(known, _)| *known == name).map(|(_, it)| *it));
-        ALWAYS.contains(&name) || name == self.api
+        ALWAYS.contains(&name)
+            || name == self.api
             || name.strip_prefix("SM_6_").is_some_and(|minor| matches!(minor.as_bytes(), [b'0'..=b'8']))
             || self.device.zip(capability).is_some_and(|(device, capability)| device.supports(capability))
     }

@@ -32,10 +32,13 @@ pub fn run(device: &Rc<Device>, toolchain: Toolchain<'_>, yaml: &str, modules: &
     let mut resources = Resources::new(device, toolchain, &description, &contents)?;
     let stages: Vec<_> = description.shaders.iter().map(stage).zip(modules.iter().map(|code| code.to_vec())).collect();
     let mut modules = match toolchain {
-        Toolchain::DirectX(route) => route.translate(&stages, Host { samples: 1, supports: &|it| device.supports(it) })?,
-        Toolchain::Vulkan(_) => {
-            (0..).zip(&stages).map(|(set, (stage, spirv))| reflect::module(*stage, spirv, set, 1)).collect::<Result<_>>()?
+        Toolchain::DirectX(route) => {
+            route.translate(&stages, Host { samples: 1, supports: &|it| device.supports(it) })?
         }
+        Toolchain::Vulkan(_) => (0..)
+            .zip(&stages)
+            .map(|(set, (stage, spirv))| reflect::module(*stage, spirv, set, 1))
+            .collect::<Result<_>>()?,
     };
     for (module, shader) in modules.iter_mut().zip(&description.shaders) {
         module.constants = shader.specialization_constants.iter().map(constant).collect::<Result<_>>()?;

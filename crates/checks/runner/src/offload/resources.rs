@@ -82,7 +82,12 @@ pub struct Resources<'a> {
 }
 
 impl<'a> Resources<'a> {
-    pub fn new(device: &'a Rc<Device>, toolchain: Toolchain<'a>, description: &Description, contents: &[Contents]) -> Result<Self> {
+    pub fn new(
+        device: &'a Rc<Device>,
+        toolchain: Toolchain<'a>,
+        description: &Description,
+        contents: &[Contents],
+    ) -> Result<Self> {
         let mut all = Self { device, toolchain, bindings: Bindings::default(), runs: Vec::new() };
         for (set, resources) in (0..).zip(&description.descriptor_sets) {
             for resource in &resources.resources {
@@ -164,22 +169,32 @@ impl<'a> Resources<'a> {
     pub fn point(&self, descriptor: &mut Descriptor) -> Result<()> {
         let (found, place, can_be_heap) = match (self.toolchain, descriptor.declared) {
             (Toolchain::Vulkan(_), Some(Declared { set, binding })) => {
-                let (run, place) = (self.runs.iter().find(|it| it.place == Place::Bound { set, binding }), format!("binding {binding} of set {set}"));
+                let (run, place) = (
+                    self.runs.iter().find(|it| it.place == Place::Bound { set, binding }),
+                    format!("binding {binding} of set {set}"),
+                );
                 if let Some(Run { kind, .. }) = run.filter(|run| run.kind != descriptor.kind) {
                     return Err(format!("{place} is a {kind:?}, and in the shader a {:?}", descriptor.kind).into());
                 }
                 (run.map(|run| (run, 0)), place, descriptor.is_unbounded)
             }
             _ => {
-                let place = format!("register {:?}{} of space {}", descriptor.class, descriptor.register, descriptor.space);
-                (self.runs.iter().find_map(|run| Some((run, run.element_at(descriptor)?))), place, descriptor.space == HEAP_SPACE)
+                let place =
+                    format!("register {:?}{} of space {}", descriptor.class, descriptor.register, descriptor.space);
+                (
+                    self.runs.iter().find_map(|run| Some((run, run.element_at(descriptor)?))),
+                    place,
+                    descriptor.space == HEAP_SPACE,
+                )
             }
         };
         let heap_ends =
             self.runs.iter().filter_map(|it| if let Place::Heap(at) = it.place { Some(at + it.count) } else { None });
         let (kind, first, count) = match (found, heap_ends.max()) {
             (Some((run, element)), _) => (run.kind, run.first + element, run.count - element),
-            (None, Some(count)) if can_be_heap => (descriptor.kind, heap(descriptor.kind, descriptor.is_counter), count),
+            (None, Some(count)) if can_be_heap => {
+                (descriptor.kind, heap(descriptor.kind, descriptor.is_counter), count)
+            }
             _ => return Err(format!("the shader uses {place}, which has nothing").into()),
         };
         (descriptor.class, descriptor.register, descriptor.space) = (class(kind), first, 0);

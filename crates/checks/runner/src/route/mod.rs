@@ -8,9 +8,9 @@ mod vkd3d;
 mod vkd3d_api;
 
 use ash::vk;
+pub use dxil::Dxil;
 use hlslc::RegisterType;
 use hlslc_target::{Model, Stage};
-pub use dxil::Dxil;
 pub use model6::Model6;
 pub use own::Own;
 pub use vkd3d::Vkd3d;

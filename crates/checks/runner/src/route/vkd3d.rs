@@ -8,8 +8,8 @@ use hlslc_target::Stage;
 
 use super::vkd3d_api::{
     Api, Array, BINDS_BUFFER, BINDS_IMAGE, Chained, CounterBinding, DescriptorBinding, DescriptorInfo, Element,
-    Interface, Link, Parameter, ResourceBinding, Source, SpirvTarget, Tessellation, VISIBLE_TO_ALL, VULKAN_1_1, component,
-    data, descriptor, extension, option, resource, source, structure,
+    Interface, Link, Parameter, ResourceBinding, Source, SpirvTarget, Tessellation, VISIBLE_TO_ALL, VULKAN_1_1,
+    component, data, descriptor, extension, option, resource, source, structure,
 };
 use super::{Descriptor, Host, Input, Job, Module, Route, UNBOUNDED_ELEMENTS, View};
 use crate::compile;
@@ -103,13 +103,18 @@ impl Route for Vkd3d {
     }
 
     fn build(&self, job: &Job<'_>) -> Result<Vec<Module>> {
-        let stages = job.shaders.iter().map(|it| Ok((it.stage, compile::output(it, job.model, job.requirements, None)?)));
+        let stages =
+            job.shaders.iter().map(|it| Ok((it.stage, compile::output(it, job.model, job.requirements, None)?)));
         self.translate(&stages.collect::<Result<Vec<_>>>()?, job.host)
     }
 }
 
 fn options(host: Host<'_>) -> [[u32; 2]; 4] {
-    let features = [(Capability::Int64, option::INT64), (Capability::Float64, option::FLOAT64), (Capability::WaveOperations, option::WAVES)];
+    let features = [
+        (Capability::Int64, option::INT64),
+        (Capability::Float64, option::FLOAT64),
+        (Capability::WaveOperations, option::WAVES),
+    ];
     let loads_any_format = (host.supports)(Capability::UavLoad(vk::Format::R32G32B32A32_SFLOAT));
     [
         [option::API_VERSION, option::VERSION_1_15],
@@ -144,7 +149,18 @@ impl Layout {
         let (is_unbounded, is_counter, view) = (info.count == descriptor::UNBOUNDED, false, view(info));
         let count = if is_unbounded { UNBOUNDED_ELEMENTS } else { info.count };
         let compares = info.flags & descriptor::COMPARES != 0;
-        let ours = Descriptor { kind, class, register, compares, space, count, view, is_unbounded, is_counter, declared: None };
+        let ours = Descriptor {
+            kind,
+            class,
+            register,
+            compares,
+            space,
+            count,
+            view,
+            is_unbounded,
+            is_counter,
+            declared: None,
+        };
         // The library wants an unbounded array to be bound as one.
         let (place, visibility) = (DescriptorBinding { count: info.count, ..self.place(ours) }, VISIBLE_TO_ALL);
         let flags = if is_image { BINDS_IMAGE } else { BINDS_BUFFER };

@@ -63,7 +63,9 @@ fn with_operands(
     let operands: &mut [&mut ValueId] = match &mut instruction {
         Instruction::Binary { left, right, .. } | Instruction::Compare { left, right, .. } => &mut [left, right],
         Instruction::Select { if_true, if_false, .. } => &mut [if_true, if_false],
-        Instruction::Cast { value, .. } | Instruction::Store { value, .. } | Instruction::Atomic { value, .. } => &mut [value],
+        Instruction::Cast { value, .. } | Instruction::Store { value, .. } | Instruction::Atomic { value, .. } => {
+            &mut [value]
+        }
         // The first is the number of the operation, or the pointer.
         Instruction::Call { arguments: list, .. } | Instruction::Gep { operands: list, .. } => {
             let mut values = module[*list].to_vec();
@@ -85,7 +87,9 @@ fn change_operand(module: &mut Module, site: Site) -> Option<Instruction> {
         let operand = pick(operands.iter_mut().filter(|operand| !module.is_undef(**operand)), site.seed)?;
         let ty = module[*operand].ty;
         *operand = match module.as_scalar(*operand) {
-            Some(bits) if ty == TypeId::FLOAT => module.scalar(ty, (f32::from_bits(bits as u32) * 1.5 + 0.25).to_bits().into()),
+            Some(bits) if ty == TypeId::FLOAT => {
+                module.scalar(ty, (f32::from_bits(bits as u32) * 1.5 + 0.25).to_bits().into())
+            }
             // The lowest bit of the exponent.
             Some(bits) if ty.is_float() => module.scalar(ty, bits ^ 1 << if ty == TypeId::HALF { 10 } else { 52 }),
             Some(bits) => module.scalar(ty, bits.wrapping_add(1)),
@@ -105,8 +109,10 @@ fn swap_operands(module: &mut Module, site: Site) -> Option<Instruction> {
         call => operation(module, call).is_some_and(|it| it.leader() == FMax || [FMad, IMad, UMad, Dot2].contains(&it)),
     };
     with_operands(module, site.instruction, |module, operands| {
-        let is_pair = |pair: &[ValueId]| module[pair[0]].ty == module[pair[1]].ty && !pair.iter().any(|&it| module.is_undef(it));
-        let (first, _) = pick(operands.windows(2).enumerate().filter(|(_, pair)| is_pair(pair) && !commutes), site.seed)?;
+        let is_pair =
+            |pair: &[ValueId]| module[pair[0]].ty == module[pair[1]].ty && !pair.iter().any(|&it| module.is_undef(it));
+        let (first, _) =
+            pick(operands.windows(2).enumerate().filter(|(_, pair)| is_pair(pair) && !commutes), site.seed)?;
         operands.swap(first, first + 1);
         Some(())
     })

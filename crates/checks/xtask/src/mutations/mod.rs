@@ -30,7 +30,10 @@ pub fn run(cases: &[Case]) -> Result<bool> {
         } else {
             misses(|| Shader::read(&bytes), number)
         };
-        misses.map_err(|error| format!("{}: {error}", case.name))?.into_iter().for_each(|miss| share.add(&case.name, miss));
+        misses
+            .map_err(|error| format!("{}: {error}", case.name))?
+            .into_iter()
+            .for_each(|miss| share.add(&case.name, miss));
     }
     Ok(share.holds("mutations noticed", 90))
 }
@@ -41,7 +44,8 @@ fn misses<S: Subject>(read: impl Fn() -> hlslc_bytecode::Result<S>, first_seed: 
     let simplified = |shader: &S| shader.lift(Purpose::Translation).map(|module| module.to_string());
     let (original, text, count) = (shader.lift(Purpose::Checking)?, simplified(&shader)?, shader.instructions());
     let miss = |seed: usize| {
-        let (mut mutant, position, mutator) = (read().ok()?, seed * STRIDE % count, (seed + seed / count) % S::MUTATORS);
+        let (mut mutant, position, mutator) =
+            (read().ok()?, seed * STRIDE % count, (seed + seed / count) % S::MUTATORS);
         let name = mutant.mutate(position, mutator, seed / S::MUTATORS)?;
         if simplified(&mutant).ok()? == text {
             return None;

@@ -289,7 +289,8 @@ impl Machine<'_> {
             return result;
         }
         let as_float = |ty, bits| if ty == Type::Half { compute(Op::FConvert, Type::Float, ty, &[bits]) } else { bits };
-        let floats: SmallVec<[f32; 8]> = bits.iter().map(|&bits| f32::from_bits(as_float(source, bits) as u32)).collect();
+        let floats: SmallVec<[f32; 8]> =
+            bits.iter().map(|&bits| f32::from_bits(as_float(source, bits) as u32)).collect();
         for &number in floats.iter().filter(|it| it.is_subnormal() || it.is_nan()) {
             self.environment.observe_odd_float(number);
         }
@@ -415,5 +416,6 @@ const COARSE_ROUNDING: f32 = 4096.0;
 
 /// Whether an instruction gives a float that has 16 bits, or may have.
 pub fn is_coarse(instruction: &Instruction) -> bool {
-    instruction.ty == Type::Half || instruction.ty == Type::Float && instruction.marks.contains(Marks::MINIMUM_PRECISION)
+    instruction.ty == Type::Half
+        || instruction.ty == Type::Float && instruction.marks.contains(Marks::MINIMUM_PRECISION)
 }
