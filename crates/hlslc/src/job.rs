@@ -27,7 +27,7 @@ pub struct Job<'a> {
     pub options: &'a Options,
 }
 
-#[cfg_attr(not(any(feature = "dxbc", feature = "d3d9", feature = "spirv")), expect(dead_code))]
+#[cfg_attr(not(any(feature = "dxbc", feature = "d3d9", feature = "dxil", feature = "spirv")), expect(dead_code))]
 pub struct Optimised {
     pub module: Module,
     /// Of each body.

@@ -12,10 +12,10 @@ use crate::options::{Options, RootSignatureVersion};
 use crate::session::Session;
 
 /// A root signature, and where the source gives it.
-#[cfg_attr(not(feature = "dxbc"), expect(dead_code, reason = "only DXBC is held to its root signature"))]
+#[cfg_attr(not(any(feature = "dxbc", feature = "dxil")), expect(dead_code, reason = "no other is held to it"))]
 pub struct Declared {
-    signature: RootSignature,
-    location: Location,
+    pub signature: RootSignature,
+    pub location: Location,
     data: Vec<u8>,
 }
 

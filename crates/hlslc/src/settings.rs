@@ -2,7 +2,6 @@
 
 use hlslc_base::source::Location;
 use hlslc_diagnostics::message::api as message;
-use hlslc_diagnostics::message::not_built;
 use hlslc_diagnostics::message::spirv::unsupported_profile;
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Leniency};
 use hlslc_interface::Interface;
@@ -15,7 +14,7 @@ use hlslc_target::{LanguageVersion, Model, Stage, Switches, vulkan};
 
 use crate::options::{Dialect, FlowControl, MatrixPacking, Optimization, Options, Profile, Target};
 
-#[cfg(any(feature = "dxbc", feature = "d3d9"))]
+#[cfg(any(feature = "dxbc", feature = "d3d9", feature = "dxil"))]
 pub const CREATOR: &str = concat!("hlslc ", env!("CARGO_PKG_VERSION"));
 
 /// Refuses options that ask for what cannot be.
@@ -35,9 +34,6 @@ fn check_model_6(options: &Options) -> Result<(), Diagnostic> {
     let has_16_bit_types = profile.model >= Model::new(6, 2) && options.language_version >= LanguageVersion::V2018;
     if options.native_16_bit_types && !has_16_bit_types {
         return Err(message::needs_16_bit_types(Location::NONE));
-    }
-    if !is_for_vulkan(options) {
-        return Err(not_built(Location::NONE, "DXIL, the output of Shader Model 6 without -spirv,"));
     }
     if options.spirv.invert_y && !matches!(profile.stage, Stage::Vertex | Stage::Domain | Stage::Geometry) {
         return Err(message::nothing_to_invert(Location::NONE, profile));

@@ -15,6 +15,8 @@ pub struct Options<'a> {
     pub validator: Validator,
     /// `-enable-16bit-types`
     pub has_16_bit_types: bool,
+    /// `-Gis`: all arithmetic is `precise`.
+    pub is_exact: bool,
     /// `-Od`
     pub is_not_optimised: bool,
     /// `-all-resources-bound`
@@ -42,6 +44,7 @@ impl Default for Options<'_> {
             entry_name: "main",
             validator: Validator::LATEST,
             has_16_bit_types: false,
+            is_exact: false,
             is_not_optimised: false,
             all_resources_bound: false,
             denormals: None,

@@ -4,6 +4,8 @@
 pub mod d3d9;
 #[cfg(feature = "dxbc")]
 pub mod dxbc;
+#[cfg(feature = "dxil")]
+mod dxil;
 #[cfg(all(feature = "dxbc", feature = "d3d9"))]
 pub mod level9;
 #[cfg(feature = "spirv")]
@@ -33,6 +35,7 @@ macro_rules! built {
 /// The first row that serves the options counts.
 const TABLE: &[Row] = &[
     (|options| options.target == Target::SpirV, built!(spirv, "spirv")),
+    (|options| options.profile.0.is_model_6(), built!(dxil, "dxil")),
     (|options| options.profile.0.is_direct3d9(), built!(d3d9, "d3d9")),
     (|options| options.profile.0.is_level9(), built!(level9, "dxbc", "d3d9")),
     (|_| true, built!(dxbc, "dxbc")),

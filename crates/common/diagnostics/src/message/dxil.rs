@@ -7,7 +7,6 @@ table! {
     Error 8201 undefined_store() "a value that is not set is written to a UAV";
     Error 8201 undefined_coordinate() "a coordinate is not set";
     Error 8201 unwritten_output(semantic) "not all components of '{semantic}' are written";
-    Error 8202 counter_goes_both_ways(name) "the counter of '{name}' may be incremented or decremented, but not both";
     Error 8202 atomic_on_vector() "an atomic operation needs texels that are scalars";
     Error 8202 evaluates_position() "SV_Position cannot be evaluated";
     Error 8202 evaluates_flat_input(semantic) "'{semantic}' is not interpolated, and so cannot be evaluated";

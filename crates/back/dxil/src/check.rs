@@ -1,0 +1,85 @@
+//! Refuses code that DXIL cannot hold, or that Microsoft's validator would refuse and no other form would mend.
+
+use hlslc_diagnostics::message::dxil as message;
+use hlslc_diagnostics::{Diagnostic, Diagnostics};
+use hlslc_interface::{Interface, Interpolation, ResourceFlags, ResourceKind, Signature, SystemValue};
+use hlslc_ir::{Barrier, Function, Liveness, Module, Op, Type, Value};
+use hlslc_target::{Model, Stage};
+
+/// `liveness` has an entry for each body.
+pub fn check(module: &Module, liveness: &[Liveness], diagnostics: &mut Diagnostics) {
+    let interface = &module.interface;
+    // A bit for each column that is written, under the first row of its array.
+    let mut written = Signature::ALL.map(|signature| vec![0_u8; interface.varyings(signature).len()]);
+    for (function, liveness) in module.bodies.iter().map(|body| &body.function).zip(liveness) {
+        for value in liveness.values().filter(|&value| !function[value].op.is_arithmetic()) {
+            if function[value].op == Op::Output {
+                let at = function[value].varying();
+                let first = interface.varyings(at.signature)[at.varying].array.map_or(at.varying, |array| array.first);
+                written[at.signature as usize][first.index()] |= 1 << at.component;
+            } else if let Some(fault) = fault(interface, function, value) {
+                diagnostics.push(fault);
+            }
+        }
+    }
+    let is_hull = interface.profile.stage == Stage::Hull;
+    for signature in [Signature::Output, Signature::PatchConstant].into_iter().take(1 + usize::from(is_hull)) {
+        for (id, row) in interface.varyings(signature).enumerate() {
+            let is_needed = !matches!(row.system_value, SystemValue::None | SystemValue::Target)
+                && row.array.is_none_or(|array| array.first == id);
+            if is_needed && written[signature as usize][id.index()].count_ones() < row.components.into() {
+                diagnostics.push(message::unwritten_output(row.location, &row.semantic));
+            }
+        }
+    }
+}
+
+fn fault(interface: &Interface, function: &Function, value: Value) -> Option<Diagnostic> {
+    let (at, op, profile) = (function.location(value), function[value].op, interface.profile);
+    let is_unset = |&operand: &Value| function[operand].op == Op::Undefined;
+    let (operands, has_group) = (function.operands(value), profile.stage == Stage::Compute);
+    if op.is_access() && function.access(value).coordinates.iter().any(is_unset) {
+        return Some(message::undefined_coordinate(at));
+    }
+    Some(match op {
+        Op::Message => message::not_in_dxil(at, "printf"),
+        Op::Abort => message::not_in_dxil(at, "abort"),
+        Op::Barrier if !has_group && !Barrier::DEVICE_VIEWS.contains(function[value].barrier()) => {
+            message::not_in_stage(at, "thread group for a barrier", profile)
+        }
+        Op::QuadRead | Op::QuadSwap | Op::QuadAny | Op::QuadAll if !has_group && profile.stage != Stage::Pixel => {
+            message::not_in_stage(at, "quads", profile)
+        }
+        Op::Store if function.access(value).data.iter().any(is_unset) => message::undefined_store(at),
+        Op::StoreMemory if function[operands[0]].op == Op::Object && is_unset(&operands[3]) => {
+            message::undefined_store(at)
+        }
+        Op::Atomic => return atomic(interface, function, value),
+        Op::EvaluateCentroid | Op::EvaluateSample | Op::EvaluateSnapped => {
+            let row = &interface.inputs[function[operands[0]].varying().varying];
+            match (row.system_value, row.interpolation) {
+                (SystemValue::Position, _) => message::evaluates_position(at),
+                (_, Interpolation::Constant) => message::evaluates_flat_input(at, &row.semantic),
+                _ => return None,
+            }
+        }
+        _ => return None,
+    })
+}
+
+fn atomic(interface: &Interface, function: &Function, value: Value) -> Option<Diagnostic> {
+    let (at, object) = (function.location(value), function[function.operand(value, 0)]);
+    if function[value].ty == Type::Int64 && interface.profile.model < Model::V6_6 {
+        return Some(message::needs_model(at, "an atomic operation on 64 bits", 6));
+    }
+    if object.op == Op::Shared {
+        return None;
+    }
+    let view = &interface.resources[object.resource()];
+    let words = if view.flags.contains(ResourceFlags::WIDE) { 2 } else { 1 };
+    match view.kind {
+        ResourceKind::TypedView if view.components > words => Some(message::atomic_on_vector(at)),
+        _ if view.dimension.is_multisampled() => Some(message::not_in_dxil(at, "atomic operation on a sample")),
+        _ => None,
+    }
+}
