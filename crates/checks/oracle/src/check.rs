@@ -27,7 +27,7 @@ impl Failure {
     }
 }
 
-/// Interprets the IR as `--dump-ir=all` prints it: after elaboration, and after each pass. fxc's bytecode is
+/// Interprets the IR as `--dump-ir=all` prints it: after elaboration, and after each pass. Direct3D's bytecode is
 /// lifted and interpreted too. A program that does not fit a Direct3D 9 profile passes.
 pub fn check(program: &Program) -> Result<(), Failure> {
     let mut options = program.options.clone();
@@ -50,17 +50,25 @@ pub fn check(program: &Program) -> Result<(), Failure> {
         let function = hlslc_ir::parse(text).map_err(|fault| Failure::new("text form", fault))?;
         compare(program, &function, &registers, &expected).map_err(|message| Failure::new(pass, message))?;
     }
-    if program.profile.is_model_6() {
-        return Ok(());
-    }
-    let module = match program.profile.is_direct3d9() {
-        true => d3d9::Shader::read(&output.bytes).and_then(|shader| hlslc_d3d9::lift(&shader, Purpose::Checking)),
-        false => dxbc::Shader::read(&output.bytes).and_then(|shader| hlslc_dxbc::lift(&shader, Purpose::Checking)),
+    let module = if program.profile.is_model_6() {
+        hlslc_dxil::parts::Program::read(&dxil(program)?).and_then(|it| hlslc_dxil::lift(&it, Purpose::Checking))
+    } else if program.profile.is_direct3d9() {
+        d3d9::Shader::read(&output.bytes).and_then(|shader| hlslc_d3d9::lift(&shader, Purpose::Checking))
+    } else {
+        dxbc::Shader::read(&output.bytes).and_then(|shader| hlslc_dxbc::lift(&shader, Purpose::Checking))
     };
     let module = module.map_err(|error| Failure::new("lifter", error))?;
     let registers: Vec<usize> = module.interface.resources.iter().map(|resource| register(&resource.name)).collect();
     compare(program, &module.bodies[0].function, &registers, &expected)
         .map_err(|message| Failure::new("bytecode", message))
+}
+
+/// A program of Shader Model 6, compiled for Direct3D and not for Vulkan.
+pub fn dxil(program: &Program) -> Result<Vec<u8>, Failure> {
+    let mut options = program.options.clone();
+    options.target = hlslc::Target::Direct3D;
+    let output = hlslc::compile(Source::new("generated", &program.to_string()), &options);
+    output.map(|it| it.bytes).map_err(|error| Failure::new("DXIL", error))
 }
 
 /// Textures and buffers are named for their registers.

@@ -16,7 +16,7 @@ mod program;
 mod shrink;
 mod wave;
 
-pub use check::{Failure, check, check_on_device};
+pub use check::{Failure, check, check_on_device, dxil};
 pub use generate::generate;
 pub use print::shader_test;
 pub use program::Program;

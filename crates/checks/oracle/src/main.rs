@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
-use hlslc_oracle::{Failure, Program, check, check_on_device, generate, shader_test, shrink};
+use hlslc_oracle::{Failure, Program, check, check_on_device, dxil, generate, shader_test, shrink};
 use hlslc_runner::{Dxc, Model6, Own, Route, Runner, Target, Vkd3d};
 use hlslc_target::{Model, Profile, Stage};
 
@@ -34,6 +34,9 @@ struct Arguments {
     /// Where failures are written
     #[arg(long, default_value = "target/oracle")]
     output: PathBuf,
+    /// Write each program's DXIL into this folder, for a validator to read
+    #[arg(long, value_name = "FOLDER")]
+    keep_dxil: Option<PathBuf>,
     /// Print the programs, and check nothing
     #[arg(long)]
     print: bool,
@@ -89,6 +92,12 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         if arguments.print {
             println!("{}", shader_test(&program));
             continue;
+        }
+        if let Some(folder) = arguments.keep_dxil.as_ref().filter(|_| program.profile.is_model_6())
+            && let Ok(bytes) = dxil(&program)
+        {
+            fs::create_dir_all(folder)?;
+            fs::write(folder.join(format!("{seed}.dxil")), bytes)?;
         }
         let runner = runner.as_ref().filter(|_| arguments.vulkan_every.is_some_and(|every| seed.is_multiple_of(every)));
         let verdict =

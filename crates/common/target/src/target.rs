@@ -116,7 +116,7 @@ pub struct Target {
     pub has_legacy_intrinsics: bool,
     /// Under relaxed rules, `isnan` and `isfinite` take every number for finite.
     pub assumes_finite: bool,
-    /// The back end makes one product of the dots of a vector with the rows of a matrix, however those lie.
+    /// A product with a matrix is best made of dots, however its rows lie.
     pub has_matrix_products: bool,
     pub has_lit: bool,
     /// `atan2`, `fmod` and `frexp` are those of C. Otherwise they are formulas, and a mantissa has no sign.
@@ -298,6 +298,7 @@ impl Target {
             checks_barriers: false,
             guards_arrays: true,
             has_sample_offsets: profile.model >= Model::V6_7,
+            has_matrix_products: true,
             has_c_functions: false,
             has_wide_buffers: profile.model >= Model::new(6, 3),
             needs_whole_writes: false,

@@ -7,7 +7,7 @@ use hlslc_diagnostics::message::dxil as message;
 use hlslc_ir::{Contents, Hint, Op, Region, Value};
 use smallvec::SmallVec;
 
-use super::code::llvm_type;
+use super::code::{Code, llvm_type};
 use super::context::Context;
 use super::statement::Statements;
 use super::values::{condition, get, held};
@@ -35,8 +35,8 @@ struct Flow<'a, 'c> {
     cx: &'c mut Context<'a>,
     statements: Statements,
     open: Vec<Construct>,
-    /// A condition that holds, and that no driver folds before it has seen the loops.
-    opaque_truth: Option<ValueId>,
+    /// The one block that returns, where the function has several returns.
+    last_block: Option<BlockId>,
     error: Option<Diagnostic>,
 }
 
@@ -45,8 +45,12 @@ pub fn write(cx: &mut Context<'_>, is_exact: bool) -> Result<(), Diagnostic> {
         read_ahead(cx);
     }
     let (statements, body) = (Statements::new(cx, is_exact), cx.function.body());
-    let mut flow = Flow { cx, statements, open: Vec::new(), opaque_truth: None, error: None };
+    let mut flow = Flow { cx, statements, open: Vec::new(), last_block: None, error: None };
     flow.region(body);
+    if let Some(block) = flow.last_block {
+        flow.cx.code.enter(block);
+        flow.cx.code.append(Instruction::Return(None));
+    }
     flow.error.map_or(Ok(()), Err)
 }
 
@@ -58,6 +62,19 @@ fn read_ahead(cx: &mut Context<'_>) {
             held(cx, value);
         }
     }
+}
+
+/// A condition that holds, and that no driver folds before it has seen the loops.
+fn opaque_truth(code: &mut Code) -> ValueId {
+    let (name, ty) = (code.module.names.intern("dx.break.cond"), code.module.types.array(TypeId::I32, 1));
+    let known = code.module.globals().find(|(_, global)| global.name == name).map(|(address, _)| address);
+    let (initializer, alignment) = (Some(code.module.zero(ty)), Alignment::NONE);
+    let (space, linkage, constant, unnamed_address) = (0, Linkage::Internal, true, false);
+    let global = Global { name, ty, space, linkage, constant, unnamed_address, initializer, alignment };
+    let (zeros, first) = (known.unwrap_or_else(|| code.module.add_global(global)), code.module.i32(0));
+    let pointer = code.element(zeros, first);
+    let zero = code.load(pointer);
+    code.compare_with(Predicate::Eq, zero, 0)
 }
 
 impl Join {
@@ -110,7 +127,13 @@ impl<'a> Flow<'a, '_> {
                 Op::Switch => self.switch(value),
                 Op::Loop => self.repeat(value),
                 Op::Exit | Op::Continue => self.jump(value),
-                Op::Return => _ = self.cx.code.append(Instruction::Return(None)),
+                Op::Return if self.open.is_empty() && self.last_block.is_none() => {
+                    self.cx.code.append(Instruction::Return(None));
+                }
+                Op::Return => {
+                    let block = *self.last_block.get_or_insert_with(|| self.cx.code.module.new_block());
+                    self.cx.code.append(Instruction::Jump(block));
+                }
                 _ => self.statements.write(self.cx, value),
             }
             if let Some(operation) = self.cx.code.lacking.take() {
@@ -190,19 +213,7 @@ impl<'a> Flow<'a, '_> {
     /// To LLVM a block that only leads out of a loop is no part of it, so lanes of different trips could meet there. As
     /// DXC does, this gives it an edge to the next trip that is never taken.
     fn leave_late(&mut self, depth: usize, target: BlockId) {
-        let code = &mut *self.cx.code;
-        let zeros = *self.opaque_truth.get_or_insert_with(|| {
-            let (name, ty) = (code.module.names.intern("dx.break.cond"), code.module.types.array(TypeId::I32, 1));
-            let known = code.module.globals().find(|(_, global)| global.name == name).map(|(address, _)| address);
-            let (initializer, alignment) = (Some(code.module.zero(ty)), Alignment::NONE);
-            let (space, linkage, constant, unnamed_address) = (0, Linkage::Internal, true, false);
-            let global = Global { name, ty, space, linkage, constant, unnamed_address, initializer, alignment };
-            known.unwrap_or_else(|| code.module.add_global(global))
-        });
-        let first = code.module.i32(0);
-        let pointer = code.element(zeros, first);
-        let zero = code.load(pointer);
-        let condition = code.compare_with(Predicate::Eq, zero, 0);
+        let condition = opaque_truth(self.cx.code);
         let repeat = self.open[depth].repeat.as_mut().expect("it is a loop");
         repeat.values.extend(repeat.carried.iter().map(|&parameter| self.cx.written(parameter)));
         repeat.sources.push(self.cx.code.block);
