@@ -72,9 +72,11 @@ pub struct Language {
 
     /// `ConstantBuffer` and `TextureBuffer` are keywords. Older sources use them as names.
     pub reserves_buffer_templates: bool,
-    /// Subpass inputs, specialization constants and `register(space1)`.
+    /// Subpass inputs and specialization constants.
     pub has_vulkan_extensions: bool,
-    /// DXC's SPIR-V lacks some declarations and checks where attributes stand, and a `uniform` parameter is an input.
+    /// `register(space1)`
+    pub has_bare_spaces: bool,
+    /// DXC's SPIR-V lacks some declarations and checks where attributes stand.
     pub has_vulkan_limits: bool,
     /// `sampler2D` and its like.
     pub has_legacy_samplers: bool,
@@ -133,6 +135,8 @@ pub struct Language {
     /// `[instance(n)]`
     pub has_instancing: bool,
 
+    /// Buffers are packed, and they and their types named, as DXC does for Direct3D.
+    pub has_dxil_buffers: bool,
     /// Some members of a buffer may have a `packoffset`, and others none.
     pub mixes_pack_offsets: bool,
     /// A `packoffset` may put a vector across two registers.
@@ -177,7 +181,8 @@ pub struct Language {
     /// Types follow DXC: objects convert only to their own type, a texel is a scalar or a vector, `?:` chooses no
     /// struct, and a `ConstantBuffer<T>` is a handle wherever it is declared.
     pub has_dxc_types: bool,
-    /// Declarations follow DXC: a uniform's initializer is ignored, and a `const` or a static may lack one.
+    /// Declarations follow DXC: a uniform's initializer is ignored, a `const` or a static may lack one, and a `uniform`
+    /// parameter is an input.
     pub has_dxc_declarations: bool,
     /// A function with a result must return it on every path, whether or not it is called.
     pub checks_all_returns: bool,
@@ -200,6 +205,7 @@ impl Language {
 
             reserves_buffer_templates: from_5_1,
             has_vulkan_extensions: vulkan,
+            has_bare_spaces: vulkan || is_dxc,
             has_vulkan_limits: vulkan && is_dxc,
             has_legacy_samplers: is_direct3d9 || !strict,
             has_legacy_sampling: !is_dxc && (is_direct3d9 || backwards_compatible || relaxed),
@@ -231,9 +237,10 @@ impl Language {
             uints_are_floats: is_direct3d9 || profile.is_level9() && !vulkan,
             has_instancing: from_5_0,
 
-            mixes_pack_offsets: vulkan,
+            has_dxil_buffers: is_dxc && !vulkan,
+            mixes_pack_offsets: vulkan || is_dxc,
             pack_offsets_straddle: is_direct3d9,
-            binds_members_first: vulkan,
+            binds_members_first: vulkan || is_dxc,
             checks_buffer_registers: !is_direct3d9 && !is_effect,
             checks_object_registers: from_5_1,
             has_register_classes: from_5_1 && !is_dxc,

@@ -145,6 +145,9 @@ pub struct Target {
     pub varyings_are_variables: bool,
     /// A struct takes no `[[vk::location]]`, an input cannot be repeated, and an integer one has no interpolation.
     pub varyings_are_strict: bool,
+    /// Signatures are DXIL's. Each declaration has rows of its own, every stream counts, a system value keeps its width,
+    /// and `_centroid`, `VFACE` and an input `POSITION` mean nothing.
+    pub varyings_are_elements: bool,
     /// The interpolation of a field replaces that of its struct, and does not add to it.
     pub inner_interpolation_wins: bool,
     /// A true `bool` in a buffer or an output is 1, and not all ones.
@@ -240,6 +243,7 @@ impl Target {
             has_flat_inputs: !is_legacy,
             varyings_are_variables: false,
             varyings_are_strict: false,
+            varyings_are_elements: false,
             inner_interpolation_wins: profile.is_model_6(),
             stores_true_as_one: profile.is_model_6(),
             needs_whole_writes: true,
@@ -305,6 +309,7 @@ impl Target {
             refuses_unset_values: false,
             clamps_factors: false,
             passes_patches: false,
+            varyings_are_elements: true,
             most_array_rows: u32::MAX,
             ..Self::dxbc(profile)
         }

@@ -39,6 +39,13 @@ pub struct End {
     open_to: Option<u8>,
 }
 
+impl End {
+    /// Numbers may follow in the same register.
+    pub(crate) fn open(offset: u32) -> Self {
+        Self { offset, open_to: Some(32) }
+    }
+}
+
 /// A type as a declaration lays it out in a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Layout {
@@ -53,7 +60,12 @@ impl Layout {
         match types.kind(self.ty) {
             TypeKind::Numeric(numeric) => {
                 let (vectors, vector_size) = self.vectors(numeric);
-                (vectors - 1) * self.padded(vector_size) + vector_size
+                // DXC measures the last vector of a matrix in words.
+                let is_doubled = types.has_dxil_buffers
+                    && self.packing == Packing::Registers
+                    && numeric.shape.is_matrix()
+                    && numeric.scalar.size() == 2;
+                (vectors - 1) * self.padded(vector_size) + (vector_size << u8::from(is_doubled))
             }
             TypeKind::Array(array) => {
                 let element = Self { ty: array.element, ..self }.size(types);
@@ -112,7 +124,7 @@ impl Layout {
             return end.offset;
         }
         let aligned = round_up(end.offset, self.alignment(types));
-        let fits = self.ty.numeric().is_some_and(|numeric| Some(precision(numeric.scalar)) == end.open_to)
+        let fits = self.ty.numeric().is_some_and(|numeric| Some(precision(types, numeric.scalar)) == end.open_to)
             && aligned % REGISTER + self.size(types) <= REGISTER;
         if fits && self.packing != Packing::Spread { aligned } else { self.padded(aligned) }
     }
@@ -160,8 +172,9 @@ impl Layout {
     }
 }
 
-fn precision(scalar: ScalarType) -> u8 {
-    scalar.minimum_bits().unwrap_or(32)
+/// In DXIL only the variables of a buffer heed it, and not the fields of a struct.
+fn precision(types: &Types, scalar: ScalarType) -> u8 {
+    scalar.minimum_bits().filter(|_| !types.has_dxil_buffers).unwrap_or(32)
 }
 
 /// That of the number which a type ends with. An array or a struct without numbers ends its register.
@@ -169,7 +182,7 @@ fn last_precision(types: &Types, mut ty: TypeId) -> Option<u8> {
     loop {
         ty = types.innermost(ty).0;
         if let Some(numeric) = ty.numeric() {
-            return Some(precision(numeric.scalar));
+            return Some(precision(types, numeric.scalar));
         }
         ty = types.fields(ty).iter().rfind(|field| types.object(field.ty).is_none())?.ty;
     }

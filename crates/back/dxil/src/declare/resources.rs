@@ -232,7 +232,12 @@ fn sort(requests: &mut [Request], module: &Module, liveness: &[Liveness]) {
         let (turn, forwards, backwards) = match resource.kind {
             _ if resource.is_implicit() => (0, None, None),
             ResourceKind::TextureBuffer => (4, Some(resource.ordinal), None),
-            _ if resource.flags.contains(ResourceFlags::IN_BUFFER) => (3, None, Some(Reverse(resource.ordinal))),
+            _ if resource.flags.contains(ResourceFlags::IN_BUFFER) => {
+                // A buffer's ordinal follows those of its members.
+                let buffers = resources.iter().filter(|it| it.kind == ResourceKind::ConstantBuffer);
+                let around = buffers.map(|it| it.ordinal).filter(|&it| it > resource.ordinal).min();
+                (3, around, Some(Reverse(resource.ordinal)))
+            }
             _ => (1 + u8::from(resource.group.is_some()), Some(resource.ordinal), None),
         };
         (class_number(request.range.ty.class), turn, forwards, backwards, first_use)

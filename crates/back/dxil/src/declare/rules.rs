@@ -49,6 +49,11 @@ pub fn check_stage(description: &Description, placement: &Placement<'_>) -> Resu
         Stage::Pixel if outputs.iter().filter(|element| element.is_depth()).count() > 1 => {
             Err(dxbc::several_depths(last_output(), description.profile))
         }
+        Stage::Pixel
+            if let (Some(_), Some(row)) = (input(SystemValue::Coverage), input(SystemValue::InnerCoverage)) =>
+        {
+            Err(message::two_coverages(row.location))
+        }
         Stage::Pixel => {
             let is_conservative = outputs.iter().any(|it| it.is_depth() && it.system_value != SystemValue::Depth);
             let at_centre =

@@ -225,12 +225,12 @@ fn counter(operation: Operation) -> Option<Counter> {
         O::LoadInput | O::LoadOutputControlPoint | O::LoadPatchConstant => Counter::SignatureLoads,
         O::StoreOutput | O::StorePatchConstant => Counter::SignatureStores,
         O::DerivCoarseX | O::DerivCoarseY | O::DerivFineX | O::DerivFineY => return None,
-        O::IMax | O::IMin | O::IMul | O::IMad | O::Ibfe => Counter::Ints,
+        O::IMax | O::IMin | O::IMul | O::IMad | O::Ibfe | O::Dot4AddI8Packed => Counter::Ints,
         O::UMax | O::UMin | O::UMul | O::UDiv | O::UMad | O::UAddc | O::USubb | O::Msad | O::Ubfe | O::Bfi => {
             Counter::Uints
         }
-        O::Bfrev | O::Countbits | O::FirstbitLo | O::FirstbitHi | O::FirstbitSHi => Counter::Uints,
-        O::FMax | O::FMin | O::FMad | O::Fma => Counter::Floats,
+        O::Bfrev | O::Countbits | O::FirstbitLo | O::FirstbitHi | O::FirstbitSHi | O::Dot4AddU8Packed => Counter::Uints,
+        O::FMax | O::FMin | O::Fma | O::Dot2 | O::Dot3 | O::Dot4 | O::Dot2AddHalf => Counter::Floats,
         _ if matches!(operation.leader(), O::FAbs | O::IsNaN) => Counter::Floats,
         O::Sample | O::SampleLevel | O::TextureGather | O::TextureGatherRaw => Counter::Samples,
         O::SampleBias => Counter::BiasedSamples,

@@ -108,5 +108,7 @@ table! {
     Error 4586 too_much_shared_memory(most, profile) "the groupshared memory is over the {most} bytes that {profile} has";
     Strict 4598 float_cube_count() "GetDimensions gives the number of cubes in an array only with outputs of type 'uint'";
     Error 4502 input_repeated(semantic, index) "input semantic '{semantic}{index}' is used more than once";
+    Error 4502 not_in_control_point(semantic, index) "the patch-constant function takes '{semantic}{index}', which the entry point's control points lack";
+    Error 4502 no_stream() "a geometry shader must have an output stream";
     Error 4502 interpolated_integer(name) "'{name}': an integer input of a pixel shader can only be nointerpolation";
 }

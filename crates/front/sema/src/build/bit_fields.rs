@@ -14,7 +14,7 @@ use crate::types::{BitField, TypeId, TypeKind};
 /// One of the bit fields of a struct, if it has so many.
 pub fn of(build: &mut Builder, base: ExpressionId, index: u32) -> Option<ExpressionId> {
     let TypeKind::Struct(id) = build.program.types.kind(build.ty(base)) else { return None };
-    let BitField { word, bits, ty } = *build.program.types.structs[id].bit_fields.get(index as usize)?;
+    let BitField { word, bits, ty, .. } = *build.program.types.structs[id].bit_fields.get(index as usize)?;
     let word = access::field(build, base, word);
     Some(build.node(ExpressionKind::BitField { word, bits }, ty, build.location(base)))
 }

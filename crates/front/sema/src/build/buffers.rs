@@ -68,6 +68,7 @@ impl OpenBuffers {
             }
             (None, None) => reserved(&build.program, b'c').map(|given| given.index.saturating_mul(REGISTER)),
         };
+        build.program.variables[variable].modifiers.set(Modifiers::IN_BUFFER, self.is_in_declared());
         if Member::is_needed_for(&build.program.types, declared.ty) {
             let is_placed = requested.is_some() && declared.storage != Storage::Resource;
             let is_early =
@@ -89,7 +90,9 @@ impl OpenBuffers {
         let program = &mut build.program;
         program.buffers[id].lay_out(&program.types, &program.variables);
         for member in &program.buffers[id].members {
-            program.variables[member.variable].storage = Storage::Uniform { buffer: id, offset: member.offset };
+            if let storage @ Storage::Uniform { .. } = &mut program.variables[member.variable].storage {
+                *storage = Storage::Uniform { buffer: id, offset: member.offset };
+            }
         }
     }
 }

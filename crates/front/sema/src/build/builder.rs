@@ -44,6 +44,7 @@ impl<'a> Builder<'a> {
             variable_lists: Pool::with_capacity(2 * ast.parameters.total()),
             ..Program::default()
         };
+        program.types.has_dxil_buffers = options.language.has_dxil_buffers;
         program.types.strictness = match options.language {
             Language { has_strict_casts: true, .. } => Strictness::Structs,
             Language { has_dxc_types: true, .. } => Strictness::Objects,

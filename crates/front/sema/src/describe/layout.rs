@@ -2,13 +2,15 @@
 
 use hlslc_base::{Interner, Symbol};
 use hlslc_diagnostics::{Diagnostics, Reported};
-use hlslc_interface::{self as interface, Extent, Interface, Relatives, TypeClass};
+use hlslc_interface::{self as interface, Encoding, Extent, Interface, Relatives, TypeClass};
 use rustc_hash::FxHashMap;
 
+use super::names::cxx_name;
+use super::resource::base_name;
 use crate::layout::{Layout, Packing, REGISTER, round_up};
 use crate::report::message;
-use crate::tree::{Annotated, Bits, Buffer, BufferKind, Member, Program, VariableId};
-use crate::types::{Majority, Numeric, Object, ObjectKind, ScalarType, Shape, StructId, TypeId, TypeKind};
+use crate::tree::{Annotated, Bits, Buffer, BufferKind, Member, Modifiers, Program, VariableId};
+use crate::types::{BitField, Majority, Numeric, Object, ObjectKind, ScalarType, Shape, StructId, TypeId, TypeKind};
 
 const LARGEST_CONSTANT_BUFFER: u32 = 4096 * REGISTER;
 const LARGEST_BUFFER: u32 = 1 << 30;
@@ -62,7 +64,10 @@ impl<'a> Layouts<'a> {
                 .windows(2)
                 .find(|pair| pair[0].0.offset.saturating_add(pair[0].0.size) > pair[1].0.offset)
                 .map(|pair| [pair[0].1, pair[1].1]);
-            if overlap.is_some() && self.is_for_bytecode {
+            if self.program.types.has_dxil_buffers {
+                // DXC lets the registers of globals overlap.
+                overlap.take_if(|_| buffer.kind == BufferKind::Globals);
+            } else if overlap.is_some() && self.is_for_bytecode {
                 overlap = self.members_with_one_word(order.iter().map(|&(_, member)| member));
             }
             if let Some(pair) = overlap {
@@ -72,8 +77,10 @@ impl<'a> Layouts<'a> {
             }
         }
         let keeps_empty = !self.is_for_bytecode && buffer.kind != BufferKind::Globals;
-        let is_kept =
-            |member: &Member| keeps_empty && self.program.types.is_empty_struct(self.program[member.variable].ty);
+        let is_kept = |member: &Member| {
+            self.program.types.has_dxil_buffers
+                || keeps_empty && self.program.types.is_empty_struct(self.program[member.variable].ty)
+        };
         let kept = variables.into_iter().zip(&buffer.members).filter(|(it, member)| it.size > 0 || is_kept(member));
         let variables = kept.map(|(variable, _)| variable).collect();
         Ok(interface.buffers.push(interface::Buffer { size: buffer.size, variables }))
@@ -104,7 +111,7 @@ impl<'a> Layouts<'a> {
         let (is_tight, is_array) = (packing == Packing::Tight, declared.extent != Extent::Single);
         let mut ty = self.ty(layout, None, interface);
         // fxc shows each buffer of an array as holding an array of one.
-        if is_array && !is_tight {
+        if is_array && !is_tight && !self.program.types.has_dxil_buffers {
             ty = interface.types.push(interface::Type { elements: 1, ..interface.types[ty].clone() });
         }
         let variable = interface::Variable { name, ty, offset: 0, size, is_placed: false, default: None };
@@ -147,7 +154,10 @@ impl<'a> Layouts<'a> {
             self.fill(layout, components, &mut bytes);
             bytes
         });
-        let (name, ty) = (self.names[variable.name].to_owned(), self.ty(layout, variable.type_alias, interface));
+        let (name, ty) = (
+            self.names[variable.name].to_owned(),
+            self.declared(layout, variable.type_alias, variable.modifiers, interface),
+        );
         interface::Variable { name, ty, offset: member.offset, size, is_placed: member.is_early, default }
     }
 
@@ -186,6 +196,26 @@ impl<'a> Layouts<'a> {
         }
     }
 
+    /// The type of a variable or a field. DXIL shows `unorm` and `snorm`, and no typedef.
+    fn declared(
+        &mut self,
+        layout: Layout,
+        alias: Option<Symbol>,
+        modifiers: Modifiers,
+        interface: &mut Interface,
+    ) -> interface::TypeId {
+        if !self.program.types.has_dxil_buffers {
+            return self.ty(layout, alias, interface);
+        }
+        let plain = self.ty(layout, None, interface);
+        let encoding = match modifiers & (Modifiers::UNORM | Modifiers::SNORM) {
+            Modifiers::UNORM => Encoding::Unsigned,
+            Modifiers::SNORM => Encoding::Signed,
+            _ => return plain,
+        };
+        interface.types.push(interface::Type { encoding, ..interface.types[plain].clone() })
+    }
+
     /// A type with numbers in it. `alias` is the typedef that its declaration uses.
     pub fn ty(&mut self, layout: Layout, alias: Option<Symbol>, interface: &mut Interface) -> interface::TypeId {
         if let Some(&known) = self.described.get(&(layout, alias)) {
@@ -206,6 +236,8 @@ impl<'a> Layouts<'a> {
         described.stride = element.stride(types);
         if let Some(alias) = alias {
             described.name = self.names[alias].to_owned();
+        } else if types.has_dxil_buffers {
+            described.name = cxx_name(types, self.names, leaf);
         }
         let id = interface.types.push(described);
         self.described.insert((layout, alias), id);
@@ -223,24 +255,42 @@ impl<'a> Layouts<'a> {
             base: base.map(|base| self.ty(Layout { ty: base.ty, ..layout }, None, interface)),
             pointee: None,
         };
-        if let Some(ty) = relatives.base {
-            members.push(interface::Member::new("$super", ty, 0));
+        if let (Some(base), Some(ty)) = (base, relatives.base)
+            && !(types.has_dxil_buffers && base.fields.is_empty())
+        {
+            members.push(interface::Member::new(base_name(types, self.names, base.ty), ty, 0));
         }
         let keeps_empty = !self.is_for_bytecode && types.has_numbers(declared.ty);
         let own_fields = (0..).zip(&declared.fields).skip(base.map_or(0, |base| base.fields.len()));
-        for (index, field) in own_fields
-            .filter(|(_, field)| types.has_numbers(field.ty) || keeps_empty && types.is_empty_struct(field.ty))
-        {
+        let is_kept = |ty| match types.has_dxil_buffers {
+            true => types.object(types.innermost(ty).0).is_none(),
+            false => types.has_numbers(ty) || keeps_empty && types.is_empty_struct(ty),
+        };
+        for (index, field) in own_fields.filter(|(_, field)| is_kept(field.ty)) {
             let stated_offset = self.program.stated_offset(Annotated::Field(id, index));
+            let bit_fields =
+                declared.bit_fields.iter().filter(|it| it.word == index).map(|it| self.bit_field(it)).collect();
             let (offset, layout) = layout.field(field);
-            let ty = self.ty(layout, field.type_alias, interface);
+            let ty = self.declared(layout, field.type_alias, field.modifiers, interface);
             members.push(interface::Member {
                 stated_offset,
+                bit_fields,
                 ..interface::Member::new(&self.names[field.name], ty, offset)
             });
         }
         let whole = bare_type(types.qualified_name(id, self.names), TypeClass::Struct);
-        interface::Type { columns: types.components(declared.ty), members, relatives, ..whole }
+        interface::Type {
+            columns: types.components(declared.ty),
+            members,
+            relatives,
+            is_class: declared.is_class,
+            ..whole
+        }
+    }
+
+    fn bit_field(&self, &BitField { name, bits, ty, .. }: &BitField) -> interface::BitField {
+        let scalar = ty.numeric().map_or_else(Default::default, |it| numeric_type(it, Majority::Column).scalar);
+        interface::BitField { name: self.names[name].to_owned(), scalar, offset: bits.offset, width: bits.width }
     }
 }
 
@@ -291,6 +341,11 @@ pub(crate) fn numeric_type(numeric: Numeric, majority: Majority) -> interface::T
             ScalarType::Min16Int => interface::Scalar::Min16Int,
             ScalarType::Min12Int => interface::Scalar::Min12Int,
             ScalarType::Min16Uint => interface::Scalar::Min16Uint,
+        },
+        encoding: match numeric.scalar {
+            ScalarType::PackedUint8 => Encoding::Unsigned,
+            ScalarType::PackedInt8 => Encoding::Signed,
+            _ => Encoding::Plain,
         },
         rows: numeric.shape.rows().into(),
         columns: numeric.shape.columns().into(),

@@ -29,13 +29,18 @@ pub fn buffer(program: &Program, names: &Interner, buffer: &Buffer, interface: &
         BufferKind::Texture => (ResourceKind::TextureBuffer, b't'),
         BufferKind::Globals | BufferKind::Parameters | BufferKind::Constant => (ResourceKind::ConstantBuffer, b'b'),
     };
-    let mut resource = Resource::new(&names[buffer.name], kind, buffer.location);
+    let mut resource = Resource::new(bound_name(program, &names[buffer.name]), kind, buffer.location);
     resource.ordinal = buffer.ordinal;
     resource.flags.set(ResourceFlags::EMPTY, buffer.size == 0);
     let reserved = |letter| program.reservation(buffer.reservations, letter, interface.profile);
     resource.requested_register = reserved(letter).map(|reservation| reservation.index);
     place(&mut resource, reserved(letter).or(reserved(Reservation::SPACE_ONLY)).and_then(|it| it.space));
     interface.resources.push(resource)
+}
+
+/// DXIL leaves out the namespaces of a resource.
+fn bound_name<'a>(program: &Program, name: &'a str) -> &'a str {
+    if program.types.has_dxil_buffers { name.rsplit(':').next().unwrap_or(name) } else { name }
 }
 
 fn place(resource: &mut Resource, space: Option<u32>) {
@@ -73,7 +78,8 @@ pub fn resources(
     if !program.types.has_objects(variable.ty) {
         return SmallVec::new();
     }
-    let path = name(names, variable, interface);
+    let mut path = name(names, variable, interface);
+    path.drain(..path.len() - bound_name(program, &path).len());
     let mut walk = Walk { program, names, variable, interface, path, taken: [0; 4], found: SmallVec::new() };
     walk.visit(variable.ty, 0, variable.modifiers);
     walk.found
@@ -146,7 +152,8 @@ impl Walk<'_> {
                         _ => None,
                     };
                     let bases = std::iter::successors(base(&ty), base).take_while(|&it| index < types.fields(it).len());
-                    self.path.extend(bases.filter(|_| names_bases).map(|_| ".$super"));
+                    self.path
+                        .extend(bases.filter(|_| names_bases).flat_map(|it| [".", base_name(types, self.names, it)]));
                     self.path.extend([".", &self.names[field.name]]);
                     self.visit(field.ty, first_component + field.first_component, modifiers | field.modifiers);
                     self.path.truncate(length);
@@ -164,10 +171,18 @@ impl Walk<'_> {
         resource.name = self.path.clone();
         (resource.extent, resource.ordinal) = (extent(types, ty), self.variable.ordinal);
         resource.flags.set(ResourceFlags::COHERENT, modifiers.contains(Modifiers::GLOBALLY_COHERENT));
+        resource
+            .flags
+            .set(ResourceFlags::IN_BUFFER, types.has_dxil_buffers && modifiers.contains(Modifiers::IN_BUFFER));
 
         let reservation = |letter| self.program.reservation(self.variable.reservations, letter, profile);
+        // In DXIL the last register of a plain resource counts, whatever its letter and its profile.
+        let is_plain = types.has_dxil_buffers && types.object(types.innermost(self.variable.ty).0).is_some();
+        let last = self.program[self.variable.reservations]
+            .iter()
+            .rfind(|it| is_plain && it.letter != Reservation::SPACE_ONLY);
         let taken = &mut self.taken[resource.kind.class() as usize];
-        if let Some(reservation) = reservation(letter) {
+        if let Some(reservation) = last.copied().or_else(|| reservation(letter)) {
             resource.requested_register = Some(reservation.index.saturating_add(*taken));
             place(&mut resource, reservation.space);
         } else if let Some(reservation) = reservation(Reservation::SPACE_ONLY) {
@@ -190,6 +205,14 @@ impl Walk<'_> {
         }
         let resource = self.interface.resources.push(resource);
         self.found.push(DeclaredResource { resource, first_component, object });
+    }
+}
+
+/// The name of the member that a base is.
+pub(super) fn base_name<'a>(types: &Types, names: &'a Interner, base: TypeId) -> &'a str {
+    match types.kind(base) {
+        TypeKind::Struct(id) if types.has_dxil_buffers => types.structs[id].name.map_or("", |name| &names[name]),
+        _ => "$super",
     }
 }
 

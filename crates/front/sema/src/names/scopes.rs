@@ -391,6 +391,12 @@ impl Scopes {
         nominated.into_iter().filter_map(|space| self.member(space, name, kind)).collect()
     }
 
+    /// The names of those that are open, from the innermost on.
+    pub(crate) fn namespaces(&self) -> impl Iterator<Item = Symbol> {
+        let open = self.spaces.outwards(self.space()).map(|space| self.spaces.all[space]);
+        open.filter(|space| space.kind == SpaceKind::Namespace).filter_map(|space| space.name)
+    }
+
     pub(crate) fn global(&self, name: Symbol, kind: NameKind) -> Option<Definition> {
         let shadowed = |entry: &&Entry| entry.shadowed.map(|id| &self.entries[id]);
         let mut entries = std::iter::successors(self.innermost(name, kind), shadowed);

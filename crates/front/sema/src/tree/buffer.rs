@@ -30,6 +30,9 @@ impl Buffer {
     /// does place, which need not be the highest. Members that hold only objects have their effect here and are then
     /// dropped.
     pub(crate) fn lay_out(&mut self, types: &Types, variables: &IdVec<VariableId, Variable>) {
+        if types.has_dxil_buffers {
+            return self.lay_out_for_dxil(types, variables);
+        }
         let is_objects = |member: &Member| {
             types.contents(variables[member.variable].ty) & (Contents::OBJECTS | Contents::NUMBERS) == Contents::OBJECTS
         };
@@ -58,6 +61,29 @@ impl Buffer {
         }
         self.size = round_up(placed.iter().map(|(_, end)| end.offset).fold(end.offset, u32::max), REGISTER);
         self.members.retain(|member| !is_objects(member));
+    }
+
+    /// The members that the source does not place follow all that it does. A change between full and minimum precision
+    /// starts a register, but an array counts as no change, and any struct as full.
+    fn lay_out_for_dxil(&mut self, types: &Types, variables: &IdVec<VariableId, Variable>) {
+        self.members.retain(|member| types.object(types.innermost(variables[member.variable].ty).0).is_none());
+        let end_of = |member: &Member| member.offset.saturating_add(variables[member.variable].layout().size(types));
+        let mut end = self.members.iter().filter(|member| member.is_placed).map(end_of).max().unwrap_or(0);
+        let mut is_minimum = false;
+        for member in self.members.iter_mut().filter(|member| !member.is_placed) {
+            let layout = variables[member.variable].layout();
+            member.offset = end;
+            if types.has_numbers(layout.ty) {
+                let was_minimum = is_minimum;
+                if types.array(layout.ty).is_none() {
+                    is_minimum = layout.ty.numeric().is_some_and(|numeric| numeric.scalar.is_minimum_precision());
+                }
+                let start = if is_minimum == was_minimum { end } else { round_up(end, REGISTER) };
+                member.offset = layout.place_after(types, End::open(start));
+                end = end_of(member);
+            }
+        }
+        self.size = round_up(end, REGISTER);
     }
 }
 

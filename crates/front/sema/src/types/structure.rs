@@ -23,6 +23,12 @@ pub struct Struct {
     pub(crate) bit_fields: Vec<BitField>,
     /// The arguments of a template's instance, as messages show them.
     pub(crate) suffix: String,
+    /// The same as DXIL shows them. Only for DXIL are this and the next set.
+    pub(crate) cxx_suffix: String,
+    /// Those around it, each with `::` after it.
+    pub(crate) namespaces: String,
+    /// Its first typedef, which names it in DXIL if nothing else does.
+    pub(crate) alias: Option<Symbol>,
     /// Its own methods, in the order of declaration.
     pub methods: Vec<FunctionId>,
     pub size: Packed,
@@ -60,6 +66,7 @@ pub struct Field {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BitField {
+    pub name: Symbol,
     /// The index of the field that holds it, which has the name of its first bit field.
     pub word: u32,
     pub bits: BitRange,

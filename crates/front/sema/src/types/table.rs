@@ -126,6 +126,8 @@ pub struct Types {
     /// The name of each enum, by its number.
     pub(crate) enums: Vec<Option<Symbol>>,
     pub(crate) strictness: Strictness,
+    /// See `Language::has_dxil_buffers`.
+    pub(crate) has_dxil_buffers: bool,
 }
 
 impl Types {

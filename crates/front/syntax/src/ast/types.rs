@@ -143,6 +143,8 @@ bitflags::bitflags! {
 
         /// The checker gives this to a variable with a `packoffset`.
         const PACK_OFFSET = 1 << 28;
+        /// And this to one inside a `cbuffer` or a `tbuffer`.
+        const IN_BUFFER = 1 << 29;
     }
 }
 

@@ -80,7 +80,15 @@ pub fn declare_stream(ports: &mut Ports, code: &mut Emitter<'_>, id: VariableId)
 
 /// Records the topologies, once it is known which streams are used.
 pub fn declare_streams(ports: &mut Ports, code: &mut Emitter<'_>) -> Result<()> {
-    if code.target.varyings_are_variables {
+    if code.target.varyings_are_elements {
+        ensure!(!ports.streams.is_empty(), message::no_stream(code.location()));
+        ensure!(
+            ports.streams.len() <= code.target.streams,
+            message::too_many_streams(code.location(), code.target.profile, code.target.streams)
+        );
+        ports.streams.iter_mut().for_each(|stream| stream.is_used = true);
+    }
+    if code.target.varyings_are_variables || code.target.varyings_are_elements {
         declare_unwritten_streams(ports, code)?;
     }
     let streams = &mut code.interface.properties.geometry.streams;

@@ -8,7 +8,7 @@ use hlslc_interface::{
 use hlslc_ir::{Phase, Type, VaryingComponent};
 use hlslc_sema::tree::{Modifiers, Semantic};
 use hlslc_sema::types::{Contents, Majority, Numeric, ScalarType, TypeKind};
-use hlslc_target::Stage;
+use hlslc_target::{Stage, Target};
 
 use super::ports::{Declared, Port, Ports};
 use super::system_values;
@@ -33,10 +33,10 @@ struct Current<'a> {
 }
 
 impl<'a> Current<'a> {
-    fn new(text: &'a str, Semantic { location, ordinal, .. }: Semantic) -> Self {
+    fn new(text: &'a str, Semantic { location, ordinal, .. }: Semantic, target: &Target) -> Self {
         const CENTROID: &str = "_centroid";
         let (text, is_centroid) = match text.split_at_checked(text.len().saturating_sub(CENTROID.len())) {
-            Some((start, end)) if end.eq_ignore_ascii_case(CENTROID) => (start, true),
+            Some((start, end)) if end.eq_ignore_ascii_case(CENTROID) && !target.varyings_are_elements => (start, true),
             _ => (text, false),
         };
         let (name, index) = split_semantic(text);
@@ -86,7 +86,9 @@ impl<'a, 'b> Rows<'a, 'b> {
         if is_in_named && let Some(inner) = declared.semantic {
             self.code.object(message::overridden_semantic(inner.location));
         }
-        self.semantic = self.semantic.or_else(|| declared.semantic.map(|it| Current::new(self.code.name(it.text), it)));
+        self.semantic = self
+            .semantic
+            .or_else(|| declared.semantic.map(|it| Current::new(self.code.name(it.text), it, self.code.target)));
         let (types, (leaf, count)) = (self.code.types, self.code.types.innermost(declared.ty));
         if declared.stated_location.is_some() && (leaf.numeric().is_some() || !self.code.target.varyings_are_strict) {
             self.stated_location = declared.stated_location;
@@ -247,7 +249,11 @@ impl<'a, 'b> Rows<'a, 'b> {
         // DXC marks as flat no double, no array and no parameter itself.
         let is_unmarked = self.code.target.varyings_are_strict
             && (scalar.is_float() || declared.ty.numeric().is_none() || modifiers.contains(Modifiers::OUT));
-        if component_type.is_interpolated() || is_output && (interpolation != Interpolation::Linear || is_unmarked) {
+        let is_stated = self.code.target.varyings_are_elements && modifiers.intersects(Modifiers::INTERPOLATION);
+        if component_type.is_interpolated()
+            || is_stated
+            || is_output && (interpolation != Interpolation::Linear || is_unmarked)
+        {
             row.interpolation = interpolation;
         }
         (row.stream, row.location, row.ordinal) = (self.stream, semantic.location, semantic.ordinal);
@@ -284,9 +290,13 @@ impl<'a, 'b> Rows<'a, 'b> {
             let site = if is_outside { outside } else { self.site };
             let declared_type = row.component_type;
             row.component_type = declared_type.as_word();
-            interpret_semantic(&mut row, target.profile, site, self.code.options.backwards_compatible)?;
+            let is_plain =
+                |name: &str| target.varyings_are_elements && !is_output && row.semantic.eq_ignore_ascii_case(name);
+            let has_old_names = self.code.options.backwards_compatible && !is_plain("VFACE") && !is_plain("POSITION");
+            interpret_semantic(&mut row, target.profile, site, has_old_names)?;
+            let is_element = target.varyings_are_elements && (is_output || !row.is_special());
             if declared_type != declared_type.as_word()
-                && matches!(row.system_value, SystemValue::None | SystemValue::Target)
+                && (is_element || matches!(row.system_value, SystemValue::None | SystemValue::Target))
             {
                 row.component_type = declared_type;
             }
@@ -311,7 +321,10 @@ impl<'a, 'b> Rows<'a, 'b> {
         });
         let shape = |row: &Varying| (row.components, Type::of_component(row.component_type));
         let most_rows = if target.varyings_are_variables { MOST_VARIABLE_ROWS } else { MOST_ROWS };
+        let is_own_input = target.varyings_are_elements && !is_output && !row.is_special();
         let refusal = match namesake {
+            None if is_own_input && self.ports.phase != Phase::Main => message::not_in_control_point,
+            Some(_) if is_own_input && self.ports.phase == Phase::Main => message::input_repeated,
             None if rows.len() < most_rows => return Ok((signature, rows.push(row))),
             None => message::too_many_rows,
             Some(_) if is_output => message::output_repeated,

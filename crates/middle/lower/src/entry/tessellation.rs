@@ -25,14 +25,18 @@ pub fn declare_patch(ports: &Ports, code: &mut Emitter<'_>, parameter: &Variable
     ensure!(!ports.inputs.iter().any(|(id, _)| has_role(id)), message::patch_repeated(parameter.location));
     let main = &program[code.checked.entry.function];
     let control_point = passed_patch(code).map_or(main.return_type, |(_, patch)| patch.element);
-    let settings = &mut code.interface.properties.tessellation;
+    let (settings, by_semantics) = (&mut code.interface.properties.tessellation, code.target.varyings_are_elements);
     match (profile.stage, ports.phase, array.role) {
         (Stage::Hull, _, ArrayRole::InputPatch) => {
             let in_main = program[main.parameters].iter().copied().find(has_role).map(|id| program[id].ty);
-            ensure!(in_main.is_none_or(|ty| ty == parameter.ty), message::input_patches_differ(parameter.location));
+            let agrees = |ty| {
+                ty == parameter.ty || by_semantics && code.types.array(ty).is_some_and(|it| it.length == array.length)
+            };
+            ensure!(in_main.is_none_or(agrees), message::input_patches_differ(parameter.location));
         }
         (Stage::Hull, Phase::PatchConstant, ArrayRole::OutputPatch) => {
-            let agrees = (array.element, array.length) == (control_point, settings.output_control_points);
+            let agrees =
+                (by_semantics || array.element == control_point) && array.length == settings.output_control_points;
             ensure!(agrees, message::output_patches_differ(parameter.location));
             return Ok(Signature::Output);
         }
@@ -48,7 +52,8 @@ fn passed_patch(code: &Emitter<'_>) -> Option<(VariableId, Array)> {
     let (program, entry) = (code.program, code.checked.entry);
     let (main, count) = (&program[entry.function], entry.attributes.output_control_points?);
     let mut arrays = program[main.parameters].iter().filter_map(|&id| Some((id, code.types.array(program[id].ty)?)));
-    arrays.find(|(_, it)| main.return_type == TypeId::VOID && (it.role, it.length) == (ArrayRole::InputPatch, count))
+    let passes = main.return_type == TypeId::VOID && code.target.passes_patches;
+    arrays.find(|(_, it)| passes && (it.role, it.length) == (ArrayRole::InputPatch, count))
 }
 
 /// Copies each invocation's control point to the outputs, if the function passes its patch on.

@@ -46,7 +46,12 @@ pub fn add(
         declared.fields.push(Field { ty: TypeId::scalar(scalar), ..field });
     }
     let (open, word) = (open.get_or_insert(OpenWord { ty, used: 0 }), declared.fields.len() as u32 - 1);
-    declared.bit_fields.push(BitField { word, bits: BitRange { offset: open.used as u8, width: width as u8 }, ty });
+    declared.bit_fields.push(BitField {
+        name: name.symbol,
+        word,
+        bits: BitRange { offset: open.used as u8, width: width as u8 },
+        ty,
+    });
     open.used += width;
     let binding = Binding::BitField(declared.bit_fields.len() as u32 - 1);
     if !cx.ast[name.symbol].is_empty() {

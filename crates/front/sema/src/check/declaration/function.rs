@@ -265,7 +265,7 @@ fn parameter(cx: &mut Checker, written: &ast::Parameter, so_far: &[ast::Paramete
     }
     let initializer = initializer.map(|value| cx.build.as_constant(value).unwrap_or(value));
     let reservations = register::check(cx, declared.bindings.registers)?;
-    let modifiers = if cx.language().has_vulkan_limits { modifiers - Modifiers::UNIFORM } else { modifiers };
+    let modifiers = if cx.language().has_dxc_declarations { modifiers - Modifiers::UNIFORM } else { modifiers };
     let plain = variable::new_variable(&mut cx.build, specified, declared);
     let variable = Variable { ty, storage: Storage::Parameter, modifiers, reservations, initializer, ..plain };
     let id = cx.build.program.variables.push(variable);

@@ -18,6 +18,7 @@ use crate::names::{Binding, NameKind, SpaceKind, Specified};
 use crate::report::{Checked, message};
 use crate::tree::ExpressionKind;
 use crate::types::Majority;
+use crate::types::TypeKind;
 
 pub fn check_all(cx: &mut Checker, declarations: List<ast::DeclarationId>) {
     cx.ast[declarations].iter().for_each(|&id| check(cx, id, Position::Global));
@@ -79,6 +80,9 @@ fn typedefs(cx: &mut Checker, specifier: ast::TypeId, names: List<ast::Variable>
 pub fn aliased(cx: &mut Checker, element: Specified, declared: &ast::Variable) -> Checked<Specified> {
     variable::modifiers(&mut cx.build, Position::Typedef, element.modifiers, declared.name)?;
     let ty = specifier::with_dimensions(cx, element.ty, declared.dimensions)?;
+    if let TypeKind::Struct(id) = cx.types().kind(ty) {
+        cx.build.program.types.structs[id].alias.get_or_insert(declared.name.symbol);
+    }
     // `/Zpr` becomes part of a typedef, as the pragma does.
     let is_row_major = cx.build.options.majority == Majority::Row && element.ty.is_matrix();
     let majority = element.majority.or(if is_row_major { Some(Majority::Row) } else { None });

@@ -48,8 +48,19 @@ fn declared_ahead(cx: &Checker, record: &ast::Record) -> Option<StructId> {
 /// Adds a struct that has no members yet, and is in no scope.
 pub fn add(cx: &mut Checker, record: &ast::Record) -> StructId {
     let (name, outer) = (record.name.map(|name| name.symbol), cx.scopes.current_struct());
+    let mut namespaces = String::new();
+    if cx.language().has_dxil_buffers {
+        cx.scopes.namespaces().for_each(|name| namespaces.insert_str(0, &[&cx.ast[name], "::"].concat()));
+    }
     let (types, is_class) = (&mut cx.build.program.types, record.kind == ast::RecordKind::Class);
-    let id = types.structs.push(Struct { name, location: record.location, is_class, outer, ..Struct::default() });
+    let id = types.structs.push(Struct {
+        name,
+        location: record.location,
+        is_class,
+        outer,
+        namespaces,
+        ..Struct::default()
+    });
     let is_interface = record.kind == ast::RecordKind::Interface;
     types.structs[id].ty = types.intern(if is_interface { TypeKind::Interface(id) } else { TypeKind::Struct(id) });
     cx.scopes.add_space(SpaceKind::Struct(id), name);

@@ -70,7 +70,7 @@ fn reservation(cx: &mut Checker, register: &ast::Register) -> Checked<Option<Res
         (Some(letter), None) if offset.is_some() || letter == b'c' => (letter, 0),
         // Shader model 4 has no `b` registers for variables, and does not look at them.
         (Some(b'b'), None) if !cx.language().has_constant_registers => (b'b', u32::MAX),
-        (None, _) if cx.language().has_vulkan_extensions => (Reservation::SPACE_ONLY, 0),
+        (None, _) if cx.language().has_bare_spaces => (Reservation::SPACE_ONLY, 0),
         (None, _) if register.space.is_some() && cx.language().has_register_classes => {
             return cx.fail(message::space_without_register(location));
         }

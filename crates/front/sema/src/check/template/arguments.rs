@@ -5,10 +5,11 @@ use smallvec::SmallVec;
 
 use crate::check::{Checker, expression, lookup, specifier};
 use crate::constant;
+use crate::describe;
 use crate::names::{Binding, Family, NameKind, SpaceKind, Specified, TemplateId};
 use crate::report::{Checked, message};
 use crate::templates::{Argument, Arguments, Pattern};
-use crate::types::{Numeric, Shape, TypeKind};
+use crate::types::{Numeric, Shape, TypeId, TypeKind};
 
 /// An argument for each parameter, or none yet.
 pub type Given = SmallVec<[Option<Argument>; 4]>;
@@ -165,4 +166,14 @@ pub fn spelling(cx: &Checker, arguments: &[Argument]) -> String {
     };
     let list = arguments.iter().map(spell).collect::<Vec<_>>().join(", ");
     format!("<{}>", if list.len() > LONGEST { "..." } else { &list })
+}
+
+/// The same as DXIL has it.
+pub fn cxx_spelling(cx: &Checker, arguments: &[Argument]) -> String {
+    let spell = |argument: &Argument| match *argument {
+        Argument::Type { ty, .. } => describe::cxx_name(cx.types(), &cx.ast.names, ty),
+        Argument::Value(number, TypeId::BOOL) => (number != 0).to_string(),
+        _ => spelling(cx, std::slice::from_ref(argument)).trim_matches(['<', '>']).to_owned(),
+    };
+    describe::cxx_arguments(&arguments.iter().map(spell).collect::<Vec<_>>())
 }

@@ -66,8 +66,9 @@ fn new_struct(
     cx.scopes.enter(outer);
     let (size, suffix) = (cx.templates.size(cx.types(), all), arguments::spelling(cx, all));
     cx.templates.origins.insert(id, Origin { template, arguments: all.clone(), size, is_begun: false });
+    let cxx_suffix = if cx.language().has_dxil_buffers { arguments::cxx_spelling(cx, all) } else { String::new() };
     let added = &mut cx.build.program.types.structs[id];
-    (added.outer, added.suffix) = (owner, suffix);
+    (added.outer, added.suffix, added.cxx_suffix) = (owner, suffix, cxx_suffix);
     Ok(Binding::Type(Specified::plain(added.ty)))
 }
 
