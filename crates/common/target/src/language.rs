@@ -214,7 +214,7 @@ impl Language {
             has_unbounded_arrays: from_5_1 || vulkan,
             zero_length_is_unbounded: from_5_1,
             objects_have_length: !is_direct3d9,
-            elements_heed_packing: vulkan,
+            elements_heed_packing: vulkan || is_dxc,
             counts_sampler_states: !from_5_1,
             warns_of_const_defaults: !backwards_compatible,
 

@@ -129,6 +129,25 @@ impl Layout {
         if fits && self.packing != Packing::Spread { aligned } else { self.padded(aligned) }
     }
 
+    /// The same for a field. To DXC a matrix there fits a register if it would with no gaps, and is one vector under the
+    /// default majority, whichever it has.
+    fn place_field_after(self, types: &Types, end: End) -> u32 {
+        match (self.ty.numeric(), types.default_majority) {
+            (Some(numeric), Some(majority))
+                if types.has_dxil_buffers && self.packing == Packing::Registers && numeric.shape.is_matrix() =>
+            {
+                let ((vectors, size), aligned) =
+                    (Self { majority, ..self }.vectors(numeric), round_up(end.offset, numeric.scalar.size()));
+                if vectors == 1 && end.open_to.is_some() && aligned % REGISTER + size <= REGISTER {
+                    aligned
+                } else {
+                    self.padded(aligned)
+                }
+            }
+            _ => self.place_after(types, end),
+        }
+    }
+
     /// Where this ends if it starts at `offset` and follows `before`.
     pub fn end(self, types: &Types, offset: u32, before: End) -> End {
         let size = self.size(types);
@@ -198,7 +217,8 @@ pub(crate) fn complete_struct(types: &mut Types, id: StructId) {
         let [registers, tight, spread] = ends.each_mut().map(|(packing, end)| {
             let layout = Layout { ty: field.ty, majority: field.majority, packing: *packing };
             alignment = layout.alignment(types).max(alignment);
-            let offset = layout.place_after(types, End { offset: end.offset.max(field.offset.get(*packing)), ..*end });
+            let offset =
+                layout.place_field_after(types, End { offset: end.offset.max(field.offset.get(*packing)), ..*end });
             *end = layout.end(types, offset, *end);
             offset
         });

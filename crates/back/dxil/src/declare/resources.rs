@@ -71,6 +71,9 @@ pub fn declare(
         let (mut ty, layout) = handle_type(resource, &mut layouts, options.has_16_bit_types);
         ty.has_counter = counted.iter().any(|it| it.0 == id);
         check(resource, ty, description.profile.stage)?;
+        if is_member(resource) && placement.usage[id].is_dynamic {
+            return Err(message::indexed_member(resource.location, &resource.name));
+        }
         types[id] = Some(ty);
         if resource.heap.is_none() {
             add_requests(&mut requests, id, placement, ty, layout);
@@ -196,7 +199,7 @@ fn add_requests(
         if is_member(resource) { resource.name.replace('[', ".").replace(']', "") } else { resource.name.clone() };
     let (extent, wide) = (resource.extent.clone(), wide(resource));
     let range = Range { name, id: 0, space: 0, first: 0, extent, ty, wide, layout, has_wide_atomics: false };
-    let (true, Extent::Array(lengths)) = (is_member(resource) && !usage.is_dynamic, &resource.extent) else {
+    let (true, Extent::Array(lengths)) = (is_member(resource), &resource.extent) else {
         return requests.push(Request { resource: id, element: None, range });
     };
     for &element in &usage.elements {

@@ -234,6 +234,8 @@ fn dependencies(nodes: &mut Nodes, description: &Description) -> Operand {
             words.extend((0..it.outputs).step_by(32).map(|shift| u64::from((set >> shift) as u32)));
         }
     }
+    // DXC's reader takes no array of zeros.
+    words.iter().find(|&&word| word != 0)?;
     let ty = nodes.module.types.array(TypeId::I32, words.len() as u32);
     let array = nodes.module.data(ty, &words);
     let array = nodes.value(array);

@@ -61,18 +61,15 @@ impl<'a> Types<'a> {
         arrays(module, leaf, &shape.lengths)
     }
 
-    /// The list of all structs, each with its size and its fields.
+    /// The list of the structs that are not empty, each with its size and its fields.
     pub fn annotations(&self, nodes: &mut Nodes, validator: Validator) -> Operand {
-        if self.structs.is_empty() {
-            return None;
-        }
         let mut all = Operands::from_slice(&[nodes.word(annotation::STRUCTS)]);
-        for (it, &ty) in self.description.structs.iter().zip(self.structs.iter()) {
+        for (it, &ty) in self.description.structs.iter().zip(self.structs.iter()).filter(|(it, _)| it.tight_size > 0) {
             let mut operands = Operands::from_slice(&[nodes.word(it.size)]);
             operands.extend(it.fields.iter().map(|field| annotate(nodes, field, validator)));
             all.extend([nodes.undefined(ty), nodes.tuple(&operands)]);
         }
-        nodes.tuple(&all)
+        if all.len() > 1 { nodes.tuple(&all) } else { None }
     }
 }
 

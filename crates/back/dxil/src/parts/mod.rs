@@ -1,6 +1,7 @@
 //! The container of a DXIL shader, and its parts. The validator makes most of them again from the module, and refuses a
 //! shader whose own differ by a byte.
 
+mod order;
 pub(crate) mod pipeline;
 mod program;
 mod read;

@@ -5,6 +5,7 @@ use hlslc_container::{Block, Tag};
 use hlslc_interface::{Domain, Signature, SystemValue};
 use smallvec::SmallVec;
 
+use super::order::sort;
 use crate::description::{Description, Element, Semantic, Validator};
 
 const HEADER_BYTES: u32 = 8;
@@ -53,7 +54,7 @@ pub fn rows(description: &Description, signature: Signature) -> SmallVec<[Row<'_
             rows.push(Row { element, index, register, number, lanes, usage, namesake });
         }
     }
-    rows.sort_by_key(|row| (row.element.stream, row.register.unwrap_or(u32::MAX), row.namesake));
+    sort(&mut rows, &|row| (row.element.stream, row.register.unwrap_or(u32::MAX), row.namesake));
     rows
 }
 

@@ -26,6 +26,7 @@ table! {
     Error 8307 two_coverages() "a shader cannot take both SV_Coverage and SV_InnerCoverage";
     Error 8308 third_domain_coordinate() "only the domain 'tri' has a third coordinate";
     Error 8309 no_free_register(name, letter, space) "'{name}' does not fit the '{letter}' registers of space {space}: nothing can follow an unbounded array or the last register";
+    Error 8309 indexed_member(name) "'{name}': an array of resources in a struct or a buffer needs a constant index";
     Error 8310 coherent_counter(name) "'{name}': a buffer whose counter is used cannot be 'globallycoherent'";
     Error 8311 large_constant_buffer(name, size, most) "'{name}' has {size} bytes, and a constant buffer can have {most}";
 }

@@ -60,6 +60,7 @@ table! {
     Warning 3550 index_unrolls() "an index must be a literal expression, forcing loop to unroll";
     FxcWarning 3552 breaks_unroll() "cannot map loop to shader target, target does not support breaks, forcing loop to unroll";
     FxcWarning 3557 single_trip() "loop executes for at most one iteration: remove it, or mark it [unroll]";
+    Warning 3576 overridden_field() ["inline-asm"] "the semantic of this field is overridden by that of what holds it";
     FxcWarning 3576 overridden_semantic() "semantics in type overridden by variable/function or enclosing type";
     Warning 3578 incomplete_output(name) ["parameter-usage"] "Output value '{name}' is not completely initialized";
     Error 3582 sample_not_literal() "before 4.1 a sample's index must be a literal";
@@ -109,6 +110,7 @@ table! {
     Strict 4598 float_cube_count() "GetDimensions gives the number of cubes in an array only with outputs of type 'uint'";
     Error 4502 input_repeated(semantic, index) "input semantic '{semantic}{index}' is used more than once";
     Error 4502 not_in_control_point(semantic, index) "the patch-constant function takes '{semantic}{index}', which the entry point's control points lack";
+    Error 4502 planes_need_position() "with 'clipplanes', a shader must have an SV_Position output";
     Error 4502 no_stream() "a geometry shader must have an output stream";
     Error 4502 interpolated_integer(name) "'{name}': an integer input of a pixel shader can only be nointerpolation";
 }

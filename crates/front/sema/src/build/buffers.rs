@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::Builder;
 use crate::layout::REGISTER;
+use crate::names::SpaceId;
 use crate::report::{Checked, message};
 use crate::tree::{Buffer, BufferId, BufferKind, Member, Modifiers, Program, Storage, VariableId};
 use crate::types::Shape;
@@ -21,6 +22,8 @@ pub struct OpenBuffers {
 
 struct OpenBuffer {
     id: BufferId,
+    /// The namespace that it is in.
+    space: Option<SpaceId>,
     has_placed_member: bool,
     unplaced_member: Option<Location>,
 }
@@ -36,13 +39,17 @@ impl OpenBuffers {
         !self.declared.is_empty()
     }
 
+    pub fn is_directly_in_declared(&self, space: Option<SpaceId>) -> bool {
+        self.declared.last().is_some_and(|open| open.space == space)
+    }
+
     /// The buffer that a uniform declared now belongs to.
     pub fn current(&self) -> BufferId {
         self.declared.last().map_or(self.globals, |open| open.id)
     }
 
-    pub fn open(&mut self, id: BufferId) {
-        self.declared.push(OpenBuffer { id, has_placed_member: false, unplaced_member: None });
+    pub fn open(&mut self, id: BufferId, space: Option<SpaceId>) {
+        self.declared.push(OpenBuffer { id, space, has_placed_member: false, unplaced_member: None });
     }
 
     /// Adds a global uniform or resource to the current buffer.
@@ -88,7 +95,7 @@ impl OpenBuffers {
             build.report.error(message::mixed_pack_offsets(location));
         }
         let program = &mut build.program;
-        program.buffers[id].lay_out(&program.types, &program.variables);
+        program.buffers[id].lay_out(&program.types, &program.variables, &build.options.language);
         for member in &program.buffers[id].members {
             if let storage @ Storage::Uniform { .. } = &mut program.variables[member.variable].storage {
                 *storage = Storage::Uniform { buffer: id, offset: member.offset };

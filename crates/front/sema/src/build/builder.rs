@@ -45,6 +45,7 @@ impl<'a> Builder<'a> {
             ..Program::default()
         };
         program.types.has_dxil_buffers = options.language.has_dxil_buffers;
+        program.types.default_majority = Some(options.majority);
         program.types.strictness = match options.language {
             Language { has_strict_casts: true, .. } => Strictness::Structs,
             Language { has_dxc_types: true, .. } => Strictness::Objects,

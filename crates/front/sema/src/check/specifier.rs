@@ -288,8 +288,10 @@ fn object_type(cx: &mut Checker, written: ObjectType, element: Option<ast::TypeI
         composite::check_element(&mut cx.build, written.kind, element.ty, at)?;
         object.element = element.ty;
         if cx.types().innermost(element.ty).0.is_matrix() {
+            // In DXIL only the options decide.
+            let stated = element.majority.filter(|_| !cx.language().has_dxil_buffers);
             object.majority =
-                element.majority.unwrap_or(if heeds_packing { cx.build.options.majority } else { Majority::Column });
+                stated.unwrap_or(if heeds_packing { cx.build.options.majority } else { Majority::Column });
         }
         if element.modifiers.contains(Modifiers::UNORM) {
             object.normalization = Normalization::Unsigned;

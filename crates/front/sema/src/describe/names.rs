@@ -20,7 +20,10 @@ pub fn cxx_name(types: &Types, names: &Interner, ty: TypeId) -> String {
 
 fn struct_name(types: &Types, names: &Interner, id: StructId) -> String {
     let it = &types.structs[id];
-    let Some(name) = it.name.or(it.alias) else { return "anon".into() };
+    let Some(name) = it.name.or(it.alias) else {
+        let earlier = types.structs.as_slice()[..id.index()].iter().filter(|it| it.name.or(it.alias).is_none());
+        return earlier.count().checked_sub(1).map_or("anon".into(), |number| format!("anon.{number}"));
+    };
     let scope = it.outer.map_or_else(|| it.namespaces.clone(), |outer| struct_name(types, names, outer) + "::");
     [&scope, &names[name], &it.cxx_suffix].concat()
 }

@@ -178,14 +178,14 @@ impl Walk<'_> {
         let reservation = |letter| self.program.reservation(self.variable.reservations, letter, profile);
         // In DXIL the last register of a plain resource counts, whatever its letter and its profile.
         let is_plain = types.has_dxil_buffers && types.object(types.innermost(self.variable.ty).0).is_some();
-        let last = self.program[self.variable.reservations]
-            .iter()
-            .rfind(|it| is_plain && it.letter != Reservation::SPACE_ONLY);
+        let last = self.program[self.variable.reservations].last().copied().filter(|_| is_plain);
         let taken = &mut self.taken[resource.kind.class() as usize];
-        if let Some(reservation) = last.copied().or_else(|| reservation(letter)) {
+        if let Some(reservation) =
+            last.filter(|it| it.letter != Reservation::SPACE_ONLY).or_else(|| reservation(letter))
+        {
             resource.requested_register = Some(reservation.index.saturating_add(*taken));
             place(&mut resource, reservation.space);
-        } else if let Some(reservation) = reservation(Reservation::SPACE_ONLY) {
+        } else if let Some(reservation) = last.or_else(|| reservation(Reservation::SPACE_ONLY)) {
             place(&mut resource, reservation.space);
         } else {
             let names_any = |letters: &[u8]| letters.iter().any(|&other| reservation(other).is_some());

@@ -107,7 +107,7 @@ fn parameter_buffer(reader: &mut Reader, arguments: &[(VariableId, ExpressionId)
             buffer.members.push(Member { variable, offset, is_placed, is_early: is_placed });
         }
     }
-    buffer.lay_out(&program.types, &program.variables);
+    buffer.lay_out(&program.types, &program.variables, &options.language);
     buffer
 }
 

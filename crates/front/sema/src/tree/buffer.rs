@@ -2,10 +2,11 @@
 
 use hlslc_base::{IdVec, List, Location, Ordinal, Symbol};
 use hlslc_syntax::ast::BufferKind;
+use hlslc_target::Language;
 
 use super::{Reservation, Variable, VariableId};
 use crate::layout::{End, REGISTER, round_up};
-use crate::types::{Contents, ObjectKind, TypeId, Types};
+use crate::types::{Contents, Numeric, ObjectKind, ScalarType, TypeId, Types};
 
 /// A `cbuffer`, a `tbuffer`, `$Globals` or `$Params`.
 #[derive(Clone, Debug)]
@@ -29,9 +30,9 @@ impl Buffer {
     /// Packs the members that the source does not place, the early ones first. fxc goes on from the last one that it
     /// does place, which need not be the highest. Members that hold only objects have their effect here and are then
     /// dropped.
-    pub(crate) fn lay_out(&mut self, types: &Types, variables: &IdVec<VariableId, Variable>) {
-        if types.has_dxil_buffers {
-            return self.lay_out_for_dxil(types, variables);
+    pub(crate) fn lay_out(&mut self, types: &Types, variables: &IdVec<VariableId, Variable>, language: &Language) {
+        if language.has_dxil_buffers {
+            return self.lay_out_for_dxil(types, variables, language);
         }
         let is_objects = |member: &Member| {
             types.contents(variables[member.variable].ty) & (Contents::OBJECTS | Contents::NUMBERS) == Contents::OBJECTS
@@ -64,8 +65,8 @@ impl Buffer {
     }
 
     /// The members that the source does not place follow all that it does. A change between full and minimum precision
-    /// starts a register, but an array counts as no change, and any struct as full.
-    fn lay_out_for_dxil(&mut self, types: &Types, variables: &IdVec<VariableId, Variable>) {
+    /// starts a register, but an array counts as no change, any struct as full, and a matrix of bools as minimum.
+    fn lay_out_for_dxil(&mut self, types: &Types, variables: &IdVec<VariableId, Variable>, language: &Language) {
         self.members.retain(|member| types.object(types.innermost(variables[member.variable].ty).0).is_none());
         let end_of = |member: &Member| member.offset.saturating_add(variables[member.variable].layout().size(types));
         let mut end = self.members.iter().filter(|member| member.is_placed).map(end_of).max().unwrap_or(0);
@@ -76,7 +77,10 @@ impl Buffer {
             if types.has_numbers(layout.ty) {
                 let was_minimum = is_minimum;
                 if types.array(layout.ty).is_none() {
-                    is_minimum = layout.ty.numeric().is_some_and(|numeric| numeric.scalar.is_minimum_precision());
+                    is_minimum = layout.ty.numeric().is_some_and(|Numeric { scalar, shape }| {
+                        scalar.is_minimum_precision()
+                            || scalar == ScalarType::Bool && shape.is_matrix() && !language.has_16_bit_types
+                    });
                 }
                 let start = if is_minimum == was_minimum { end } else { round_up(end, REGISTER) };
                 member.offset = layout.place_after(types, End::open(start));

@@ -128,6 +128,8 @@ pub struct Types {
     pub(crate) strictness: Strictness,
     /// See `Language::has_dxil_buffers`.
     pub(crate) has_dxil_buffers: bool,
+    /// That of the options, on which DXIL's packing depends.
+    pub(crate) default_majority: Option<Majority>,
 }
 
 impl Types {

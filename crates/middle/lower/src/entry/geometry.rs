@@ -48,7 +48,11 @@ pub fn declare_primitive(ports: &Ports, code: &mut Emitter<'_>, parameter: &Vari
 }
 
 pub fn check_input(ports: &Ports, code: &Emitter<'_>, location: Location) -> Result<()> {
-    if has_primitive(ports, code) { Ok(()) } else { fail(message::no_primitive(location)) }
+    if has_primitive(ports, code) || code.target.varyings_are_elements {
+        Ok(())
+    } else {
+        fail(message::no_primitive(location))
+    }
 }
 
 /// Gives the stream's number.

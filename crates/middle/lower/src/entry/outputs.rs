@@ -103,6 +103,11 @@ fn is_benign(builder: &Builder, value: Value) -> bool {
 pub fn declare_clip_distances(ports: &mut Ports, code: &mut Emitter<'_>) -> Result<()> {
     let in_a_row = if code.target.varyings_are_elements { 1 } else { 4 };
     for (index, planes) in (0..).zip(code.checked.entry.attributes.clip_planes.chunks(in_a_row)) {
+        let has_position = code.interface.outputs.iter().any(|row| row.system_value == SystemValue::Position);
+        ensure!(
+            has_position || !code.target.varyings_are_elements,
+            message::planes_need_position(code.program[planes[0]].location)
+        );
         let mut row = Varying::new("SV_ClipDistance", index, ComponentType::Float, planes.len() as u8);
         row.location = code.program[planes[0]].location;
         // fxc lists every lane of these rows as written.

@@ -84,7 +84,12 @@ impl<'a, 'b> Rows<'a, 'b> {
         // The outermost semantic overrides those inside, and numbers all the rows.
         let (is_in_named, is_in_located) = (self.semantic.is_some(), self.stated_location.is_some());
         if is_in_named && let Some(inner) = declared.semantic {
-            self.code.object(message::overridden_semantic(inner.location));
+            let row = if self.code.target.varyings_are_elements {
+                message::overridden_field
+            } else {
+                message::overridden_semantic
+            };
+            self.code.object(row(inner.location));
         }
         self.semantic = self
             .semantic

@@ -46,8 +46,8 @@ pub fn declare(
     };
     let modifiers = variable.modifiers | Modifiers::UNIFORM;
     let variable = Variable { ty, storage, modifiers, reservations, initializer, ..variable };
-    // To DXC the members of a buffer are in no namespace.
-    let is_global = cx.language().has_dxc_declarations && cx.buffers.is_in_declared();
+    // To DXC the members of a buffer are in no namespace, unless one opens inside it.
+    let is_global = cx.language().has_dxc_declarations && cx.buffers.is_directly_in_declared(cx.scopes.space());
     let outer = cx.scopes.enter(if is_global { None } else { cx.scopes.space() });
     let id = variable::bind(cx, variable, declared.name, Position::Global);
     cx.scopes.enter(outer);
@@ -196,7 +196,7 @@ pub fn declare_buffer(cx: &mut Checker, declared: &ast::Buffer) {
     if let Err(reported) = check_buffer_header(cx, declared, id) {
         cx.build.note_failure(reported, declared.name.location);
     }
-    cx.buffers.open(id);
+    cx.buffers.open(id, cx.scopes.space());
     declaration::check_all(cx, declared.members);
     cx.buffers.close(&mut cx.build);
     if cx.language().binds_members_first {
