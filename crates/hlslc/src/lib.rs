@@ -160,17 +160,21 @@ pub fn translate(bytecode: &[u8], options: &SpirvOptions) -> Result<Output, Erro
     session.finish(bytes)
 }
 
-/// Lists bytecode, hlslc's or fxc's, in the layout of fxc's `/Fc`.
+/// Lists bytecode, hlslc's or fxc's, in the layout of fxc's `/Fc`, and DXIL in that of DXC's.
 pub fn disassemble(bytecode: &[u8]) -> Result<String, Error> {
     #[cfg(not(feature = "effects"))]
     use hlslc_bytecode::list;
     #[cfg(feature = "effects")]
     use hlslc_fx::list;
+    #[cfg(feature = "dxil")]
+    if hlslc_container::is_dxil(bytecode) {
+        return read(bytecode, None, |bytes| Ok(hlslc_dxil::listing::list(&hlslc_dxil::parts::Program::read(bytes)?)));
+    }
     read(bytecode, None, |bytes| Ok(list(bytes, &Style::default())?.text))
 }
 
 /// Reads the bindings, buffer layouts and signatures of a shader, or the parameters and techniques of an effect. The
-/// bytecode may be hlslc's or fxc's, and SPIR-V hlslc's or DXC's.
+/// bytecode may be hlslc's or fxc's, and SPIR-V or DXIL hlslc's or DXC's.
 ///
 /// ```
 /// let source = hlslc::Source::new("tint.hlsl", "float4 tint; float4 main() : SV_Target { return tint; }");
@@ -189,6 +193,7 @@ pub fn reflect(bytecode: &[u8]) -> Result<Reflection, Error> {
 fn read<T>(bytes: &[u8], lacking: Option<&str>, work: fn(&[u8]) -> Result<T, ReadError>) -> Result<T, Error> {
     let mut session = Session::default();
     let lacks_effects = !cfg!(feature = "effects") && hlslc_bytecode::is_effect(bytes);
+    let lacking = if !cfg!(feature = "dxil") && hlslc_container::is_dxil(bytes) { Some("dxil") } else { lacking };
     let result = session.guard(|session| {
         let result = match if lacks_effects { Some("effects") } else { lacking } {
             Some(feature) => Err(message::left_out(Location::NONE, feature)),

@@ -39,7 +39,7 @@ pub fn costs([first, second]: [&[u8]; 2]) -> Result<[Cost; 2], ReadError> {
         let shaders = [&d3d9::Shader::read(first)?, &d3d9::Shader::read(second)?];
         let costs = shaders.map(|it| cost(it.instructions.len(), Some(written_temporaries(it))));
         (hlslc_d3d9::lift_alike(shaders, Purpose::Counting), costs)
-    } else if Program::has_magic(first) {
+    } else if hlslc_container::is_dxil(first) {
         let programs = [&Program::read(first)?, &Program::read(second)?];
         let costs = programs.map(|it| cost(it.module.functions.ids().map(|id| it.module.body(id).count()).sum(), None));
         (programs.map(|program| hlslc_dxil::lift(program, Purpose::Counting)), costs)

@@ -42,7 +42,7 @@ impl fmt::Display for Verdict {
 
 /// Reads and lifts a compiled shader.
 pub fn lift(bytecode: &[u8]) -> Result<Module, ReadError> {
-    if Program::has_magic(bytecode) {
+    if hlslc_container::is_dxil(bytecode) {
         hlslc_dxil::lift(&Program::read(bytecode)?, Purpose::Checking)
     } else {
         hlslc_dxbc::lift(&Shader::read(bytecode)?, Purpose::Checking)

@@ -62,7 +62,7 @@ impl<'a> Container<'a> {
         let [_version, size, _count] = header.array()?;
         let is_right = checksum(header.at(SUMMED_AT)?.bytes(size.saturating_sub(SUMMED_AT))?) == sum;
         let container = Self::read_unchecked(bytes);
-        let is_unsigned = sum == [0; 4] && container.as_ref().is_ok_and(|it| it.chunk(Tag::DXIL).is_some());
+        let is_unsigned = sum == [0; 4] && container.as_ref().is_ok_and(|it| it.dxil().is_some());
         if is_right || is_unsigned { container } else { Err(ReadError::Invalid("the checksum is wrong")) }
     }
 
@@ -70,7 +70,7 @@ impl<'a> Container<'a> {
         if Self::has_magic(bytes) { Ok(Cursor::new(bytes, "the container")) } else { Err(ReadError::NotBytecode) }
     }
 
-    pub fn read_unchecked(bytes: &'a [u8]) -> Result<Self, ReadError> {
+    fn read_unchecked(bytes: &'a [u8]) -> Result<Self, ReadError> {
         let mut header = Self::header(bytes)?.at(SUMMED_AT)?;
         let [_version, _size, count] = header.array()?;
         let chunks = (0..count).map(|_| {
@@ -86,6 +86,12 @@ impl<'a> Container<'a> {
         self.chunks.iter().find(|chunk| chunk.tag == tag).map(|chunk| chunk.data)
     }
 
+    /// The `DXIL` part, or without one a `STAT` part that holds a module too.
+    pub fn dxil(&self) -> Option<&'a [u8]> {
+        let is_module = |part: &&[u8]| part.get(8..12) == Some(&Tag::DXIL.0);
+        self.chunk(Tag::DXIL).or(self.chunk(Tag::STATISTICS).filter(is_module))
+    }
+
     pub fn code(&self) -> Result<&'a [u8], ReadError> {
         let missing = || if self.chunk(Tag::LIBRARY).is_some() { "shader, as it is a library" } else { "shader code" };
         self.chunk(Tag::EXTENDED_CODE).or(self.chunk(Tag::CODE)).ok_or_else(|| ReadError::Missing(missing()))
@@ -99,6 +105,11 @@ impl<'a> Container<'a> {
         }
         writer.finish()
     }
+}
+
+/// Whether the bytes are a container of DXIL, or of its reflection alone, whatever its checksum.
+pub fn is_dxil(bytes: &[u8]) -> bool {
+    Container::read_unchecked(bytes).is_ok_and(|container| container.dxil().is_some())
 }
 
 /// Writes chunks straight into their container.

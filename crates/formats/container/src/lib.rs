@@ -10,4 +10,4 @@ pub mod signature;
 
 pub use bytes::{Block, Cursor, ReadError, Result, halves, known, pair, present, require};
 pub use checksum::md5;
-pub use container::{Chunk, Container, ContainerWriter, Tag};
+pub use container::{Chunk, Container, ContainerWriter, Tag, is_dxil};

@@ -1,5 +1,7 @@
 //! What a compiled shader reads and writes, and what an effect holds. [`reflect`](crate::reflect) gives it.
 
+#[cfg(feature = "dxil")]
+mod dxil;
 mod effect;
 #[cfg(feature = "effects")]
 mod fx;
@@ -25,6 +27,10 @@ pub(crate) fn read(bytecode: &[u8]) -> Result<Reflection, ReadError> {
     #[cfg(feature = "effects")]
     if let Some(effect) = hlslc_fx::Effect::read(bytecode) {
         return fx::read(&effect?);
+    }
+    #[cfg(feature = "dxil")]
+    if hlslc_container::is_dxil(bytecode) {
+        return dxil::read(bytecode);
     }
     shader::read(bytecode)
 }

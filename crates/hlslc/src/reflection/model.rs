@@ -26,7 +26,7 @@ pub struct Reflection {
     pub threads: Option<[u32; 3]>,
     /// For an effect, which leaves the lists above empty.
     pub effect: Option<Effect>,
-    /// The name of a SPIR-V module's entry point. It is `None` for any other code.
+    /// The name of the entry point of SPIR-V or DXIL. It is `None` for any other code.
     pub entry_point: Option<String>,
     /// In SPIR-V, the layout of `[[vk::push_constant]]`.
     pub push_constants: Option<Buffer>,

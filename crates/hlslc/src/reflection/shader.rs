@@ -20,14 +20,14 @@ pub fn read(bytecode: &[u8]) -> Result<Reflection, ReadError> {
     let stage = shader.program.profile.stage;
     let threads = if stage == Stage::Compute { Some(shader.properties().threads) } else { None };
     let dxbc::Reflection { resources, buffers, types, .. } = shader.reflection.unwrap_or_default();
-    let mut types = Types { types, members_left: MOST_MEMBERS };
+    let mut types = Types::new(types);
     let buffers = buffers.into_iter().filter(|buffer| buffer.kind != BufferKind::Interfaces);
     let varyings = |rows: Option<Vec<SignatureElement>>, are_targets| {
         rows.into_iter().flatten().map(|row| varying(row, are_targets)).collect()
     };
     Ok(Reflection {
-        bindings: resources.into_iter().map(binding).collect(),
-        buffers: buffers.map(|buffer| types.buffer(buffer)).collect::<Result<_, _>>()?,
+        bindings: resources.into_iter().map(|it| binding(it.resource, it.binding.register)).collect(),
+        buffers: buffers.map(|it| types.buffer(it.name, it.layout, it.used)).collect::<Result<_, _>>()?,
         inputs: varyings(shader.inputs, false),
         outputs: varyings(shader.outputs, stage == Stage::Pixel),
         patch_constants: varyings(shader.patch_constants, false),
@@ -61,7 +61,7 @@ fn of_direct3d9(shader: d3d9::Shader) -> Reflection {
     Reflection { bindings, ..Reflection::empty(profile) }
 }
 
-fn binding(dxbc::BindingDefinition { resource, binding, .. }: dxbc::BindingDefinition) -> Binding {
+pub fn binding(resource: interface::Resource, register: u32) -> Binding {
     let type_name = resource.type_name();
     let kind = match resource.kind {
         ResourceKind::ConstantBuffer => BindingKind::ConstantBuffer,
@@ -78,13 +78,13 @@ fn binding(dxbc::BindingDefinition { resource, binding, .. }: dxbc::BindingDefin
         ResourceKind::ConsumeView => BindingKind::ConsumeStructuredBuffer,
     };
     let dimension = Dimension::ALL.iter().copied().find(|it| it.name() == type_name.trim_start_matches("RW"));
-    let (class, register, count) = (resource.kind.class().letter(), binding.register, resource.extent.count());
+    let (class, count) = (resource.kind.class().letter(), resource.extent.count());
     let interface::Resource { name, space, .. } = resource;
     Binding { name, type_name, kind, dimension, class, register, count, space, descriptor: None }
 }
 
-/// A signature numbers no system value among a pixel shader's outputs, or with a register of its own.
-fn varying(row: SignatureElement, is_pixel_output: bool) -> Varying {
+/// The name tells the system value of a row that `is_named`, as it does that of a row with a register of its own.
+pub fn varying(row: SignatureElement, is_named: bool) -> Varying {
     let scalar = match row.component_type {
         ComponentType::Uint => ScalarType::Uint,
         ComponentType::Int => ScalarType::Int,
@@ -96,7 +96,7 @@ fn varying(row: SignatureElement, is_pixel_output: bool) -> Varying {
         ComponentType::Int64 => ScalarType::Int64,
         ComponentType::Double => ScalarType::Double,
     };
-    let is_system_value = row.value != SignatureValue::None || row.register.is_none() || is_pixel_output;
+    let is_system_value = row.value != SignatureValue::None || row.register.is_none() || is_named;
     let system_value = if is_system_value { SystemValue::named(&row.semantic) } else { None };
     let SignatureElement { semantic, semantic_index, register, stream, .. } = row;
     let (mask, used, built_in) = (row.mask.bits(), row.used.bits(), None);
@@ -104,14 +104,18 @@ fn varying(row: SignatureElement, is_pixel_output: bool) -> Varying {
     Varying { semantic, semantic_index, type_name, scalar, system_value, register, mask, used, stream, built_in }
 }
 
-struct Types {
+pub struct Types {
     types: IdVec<TypeId, interface::Type>,
     members_left: usize,
 }
 
 impl Types {
-    fn buffer(&mut self, definition: dxbc::BufferDefinition) -> Result<Buffer, ReadError> {
-        let dxbc::BufferDefinition { name, layout, used, .. } = definition;
+    pub fn new(types: IdVec<TypeId, interface::Type>) -> Self {
+        Self { types, members_left: MOST_MEMBERS }
+    }
+
+    /// `used` has an entry for each variable.
+    pub fn buffer(&mut self, name: String, layout: interface::Buffer, used: Vec<bool>) -> Result<Buffer, ReadError> {
         let variable = |(interface::Variable { name, ty, offset, size, default, .. }, is_used)| {
             Ok(Variable { name, ty: self.expand(ty)?, offset, size, is_used, default })
         };

@@ -187,5 +187,8 @@ pub fn list(bytecode: &[u8], style: &Style) -> Result<String, String> {
         let module = rspirv::dr::load_bytes(bytecode).map_err(|error| format!("cannot read the SPIR-V: {error}"))?;
         return Ok(module.disassemble() + "\n");
     }
+    if hlslc_container::is_dxil(bytecode) {
+        return hlslc::disassemble(bytecode).map_err(|error| error.diagnostics[0].message.clone());
+    }
     Ok(hlslc_fx::list(bytecode, style).map_err(|error| format!("cannot read the bytecode: {error}"))?.text)
 }

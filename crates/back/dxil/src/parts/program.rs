@@ -18,13 +18,9 @@ pub fn write(out: &mut Block<'_>, profile: Profile, bitcode: &[u8]) {
     out.bytes(bitcode);
 }
 
-pub fn has_magic(part: &[u8]) -> bool {
-    part.get(OUTER_BYTES as usize..).is_some_and(|rest| rest.starts_with(&Tag::DXIL.0))
-}
-
 pub fn read(part: &[u8]) -> Result<Module> {
-    require(has_magic(part), "a part is not DXIL")?;
     let mut header = Cursor::new(part, "the DXIL").at(OUTER_BYTES)?;
-    let [_magic, _version, offset, size] = header.array()?;
+    let [magic, _version, offset, size] = header.array()?;
+    require(magic.to_le_bytes() == Tag::DXIL.0, "a part is not DXIL")?;
     hlslc_bitcode::read(header.at(offset.saturating_add(OUTER_BYTES))?.bytes(size)?)
 }

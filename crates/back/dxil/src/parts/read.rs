@@ -18,15 +18,10 @@ pub struct Program {
 }
 
 impl Program {
-    /// Whether the bytes are a container of DXIL, or of the reflection of some.
-    pub fn has_magic(bytes: &[u8]) -> bool {
-        Container::read_unchecked(bytes).is_ok_and(|container| code(&container).is_some())
-    }
-
     /// The module of a container that has only reflection has no code.
     pub fn read(bytes: &[u8]) -> Result<Self> {
         let container = Container::read(bytes)?;
-        let module = program::read(code(&container).ok_or(ReadError::Missing("DXIL"))?)?;
+        let module = program::read(container.dxil().ok_or(ReadError::Missing("DXIL"))?)?;
         let (mut description, entries) = metadata::read(&module)?;
         if let (Some(_), Some(part)) = (container.chunk(Tag::DXIL), container.chunk(Tag::STATISTICS)) {
             let (reflection, _) = metadata::read(&program::read(part)?)?;
@@ -42,8 +37,4 @@ impl Program {
         let hash = container.chunk(Tag::HASH).and_then(|part| part.last_chunk().copied());
         Ok(Self { module, description, entries, hash })
     }
-}
-
-fn code<'a>(container: &Container<'a>) -> Option<&'a [u8]> {
-    container.chunk(Tag::DXIL).or(container.chunk(Tag::STATISTICS).filter(|part| program::has_magic(part)))
 }

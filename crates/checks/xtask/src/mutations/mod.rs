@@ -25,7 +25,7 @@ pub fn run(cases: &[Case]) -> Result<bool> {
     for (number, case) in cases.iter().enumerate() {
         let Some(reference) = &case.reference else { continue };
         let bytes = fs::read(reference)?;
-        let misses = if Program::has_magic(&bytes) {
+        let misses = if hlslc_container::is_dxil(&bytes) {
             misses(|| Program::read(&bytes), number)
         } else {
             misses(|| Shader::read(&bytes), number)
