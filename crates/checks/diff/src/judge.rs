@@ -147,11 +147,15 @@ fn compare(subjects: &mut [Subject<'_>; 2], trial: &Trial<'_>) -> Judgement {
     if trial.schedule == Schedule::Lockstep && outcomes[0].accesses != outcomes[1].accesses {
         return compare(subjects, &Trial { schedule: Schedule::Forward, ..*trial });
     }
-    if outcomes[0].is_undefined || outcomes.iter().any(|outcome| outcome.leaves_element) {
+    if outcomes[0].is_undefined || outcomes.iter().any(|outcome| outcome.proves_nothing) {
         return Judgement::Excused;
     }
     if outcomes.iter().any(|outcome| outcome.takes_word_for_float) {
         gaps.retain(|gap| !gap.is_odd());
+    }
+    // Where the source leaves a value unset, DXC may take any other for it.
+    if subjects[1].module.interface.profile.is_model_6() {
+        gaps.retain(|gap| outcomes[1].writes.get(gap.place).is_none_or(|written| written.bits != UNWRITTEN));
     }
     if gaps.is_empty() || outcomes[0].indexing.excuses(&outcomes[1].indexing) {
         return Judgement::Excused;

@@ -69,8 +69,9 @@ pub struct Outcome {
     pub writes: BTreeMap<Destination, Written>,
     /// It met a float that is not finite, or read what an array does not hold.
     pub is_undefined: bool,
-    /// It read past the end of an element of a structured buffer, or past the last vertex.
-    pub leaves_element: bool,
+    /// It read past the end of an element of a structured buffer, or past the last vertex. Or it is DXIL, and did
+    /// something else that is undefined there.
+    pub proves_nothing: bool,
     pub indexing: Indexing,
     /// A hash of its accesses to memory that threads can race for, in order.
     pub accesses: u64,

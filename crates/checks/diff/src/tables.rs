@@ -56,8 +56,7 @@ struct Extent {
 pub struct Tables(FxHashMap<Value, Extent>);
 
 impl Tables {
-    /// DXIL has an array for each table, and so is not `is_packed`.
-    pub fn of(function: &Function, is_packed: bool) -> Self {
+    pub fn of(function: &Function) -> Self {
         let is_indexed = |&load: &Value| {
             matches!(function[load].op, Op::LoadTable | Op::LoadArray)
                 && function.constant(function.operand(load, 0)).is_none()
@@ -69,7 +68,7 @@ impl Tables {
         let starts: BTreeSet<_> = loads().map(place).collect();
         let extent = |(id, column, start)| {
             let array: &hlslc_ir::Array = &function.storage.arrays[id];
-            let Some(words) = array.table.as_ref().filter(|_| is_packed) else {
+            let Some(words) = &array.table else {
                 return Extent { start: 0, padding: array.rows, end: array.rows };
             };
             let later = starts.range((id, column, start)..(id, column, array.rows.max(start))).nth(1);

@@ -112,6 +112,11 @@ impl<'a> World<'a> {
         bits
     }
 
+    /// Notes something that DXIL leaves undefined, and of which a compiler may make anything.
+    fn leave_open(&mut self, happens: bool) {
+        self.outcome.proves_nothing |= happens && self.interface.profile.is_model_6();
+    }
+
     fn trace(&mut self, access: impl Hash) {
         self.outcome.accesses = self.trial.random((self.outcome.accesses, access));
     }
@@ -192,7 +197,7 @@ impl Environment for World<'_> {
         let points = properties.tessellation.input_control_points.max(properties.tessellation.output_control_points);
         let is_of_triangle = self.interface.profile.stage == Stage::Pixel;
         let vertices = if is_of_triangle { InputPrimitive::Triangle } else { properties.geometry.input }.vertices();
-        self.outcome.leaves_element |= vertex >= points.max(vertices);
+        self.outcome.proves_nothing |= vertex >= points.max(vertices);
         if place.signature == Signature::Output {
             let written = self.outcome.writes.get(&self.output(vertex as usize, place));
             return written.map_or(0, |it| it.bits);
@@ -210,6 +215,7 @@ impl Environment for World<'_> {
         if let Some(table) = preshader::table(&self.resource(buffer).0.name) {
             return self.computed(table, word);
         }
+        self.leave_open(word / 4 >= self.resource(buffer).0.stated_registers);
         let (register, kind, bits) = self.initial(buffer, Word { element: 0, offset: word.wrapping_mul(WORD_BYTES) });
         self.note(|| format!("c{register:?}[{}].{}", word / 4, letter(word as u8)), kind, bits)
     }
@@ -220,7 +226,7 @@ impl Environment for World<'_> {
                 row if row.semantic == hlslc_ir::EXECUTED => {
                     self.outcome.executed += f64::from(bits) / self.invocations as f64
                 }
-                _ if bits == UNWRITTEN => {}
+                _ if bits == UNWRITTEN && !self.interface.profile.is_model_6() => {}
                 row => self.record(self.output(invocation, place), kind_of(row), bits),
             },
             Event::Discard => self.record(Destination::Discarded { invocation }, Kind::Integer, 1),
@@ -260,7 +266,7 @@ impl Environment for World<'_> {
 
     fn load(&mut self, buffer: Handle, location: Word) -> u32 {
         let (resource, _) = self.resource(buffer);
-        self.outcome.leaves_element |= resource.kind.is_structured() && location.offset >= resource.stride;
+        self.outcome.proves_nothing |= resource.kind.is_structured() && location.offset >= resource.stride;
         let (register, kind, bits) = self.initial(buffer, location);
         let place = Destination::Memory(register, location);
         if resource.kind.class() == RegisterClass::View {
@@ -324,9 +330,14 @@ impl Environment for World<'_> {
 
     fn observe_array_read(&mut self, load: Value, row: u32, found: Option<u32>) {
         self.outcome.is_undefined |= found.is_none();
+        self.leave_open(found.is_none());
         if let Some(tables) = self.tables {
             self.outcome.indexing.record(tables.reach(load, row), found.unwrap_or(0));
         }
+    }
+
+    fn observe_open_result(&mut self) {
+        self.leave_open(true);
     }
 
     fn observe_odd_float(&mut self, number: f32) {

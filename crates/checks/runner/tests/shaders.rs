@@ -7,8 +7,12 @@
 use std::path::Path;
 use std::{env, fs};
 
-use hlslc_runner::{Dxc, Error, Failure, Model6, OffloadTest, Outcome, Own, Route, Runner, Script, Target, Toolchain};
+use hlslc_runner::{
+    Dxc, Dxil, Error, Failure, Model6, OffloadTest, Outcome, Own, Route, Runner, Script, Target, Toolchain,
+};
 use libtest_mimic::{Arguments, Failed, Trial};
+
+const DXIL: Dxil = Dxil { compiler: Dxc::Own, via: None };
 
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/shaders");
@@ -24,8 +28,11 @@ fn main() {
         if path.extension().is_some_and(|ending| ending != "test") {
             trials.extend(script_trials(&name, &path, &text, missing.is_none()));
         } else if missing.is_none() {
+            let again = text.clone();
             let work = move || conclude(vec![OffloadTest::new(text).run(Toolchain::Vulkan(&Dxc::Own))?]);
             trials.push(Trial::test(format!("model6::{name}"), work));
+            let work = move || conclude(vec![OffloadTest::new(again).run(Toolchain::DirectX(&DXIL))?]);
+            trials.push(Trial::test(format!("dxil::{name}"), work));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
@@ -39,7 +46,8 @@ fn script_trials(name: &str, path: &Path, text: &str, has_device: bool) -> Vec<T
         let work = move || conclude(hlslc_runner::check_verdicts(&script, target, &Dxc::Own));
         trials.push(Trial::test(format!("{label}::{name}"), work));
     }
-    for target in Target::ALL.iter().copied().chain(model_6).filter(|_| has_device) {
+    for target in Target::ALL.iter().copied().chain(model_6).chain(model_6.map(|_| Target::Dxil)).filter(|_| has_device)
+    {
         let (script, label) =
             (Script::parse(text).at(path), if target == Target::Model6 { "model6" } else { target.name() });
         trials.push(Trial::test(format!("{label}::{name}"), move || conclude(run(target, &script)?)));
@@ -48,7 +56,11 @@ fn script_trials(name: &str, path: &Path, text: &str, has_device: bool) -> Vec<T
 }
 
 fn run(target: Target, script: &Script) -> Result<Vec<Outcome>, Error> {
-    let route: &dyn Route = if target == Target::Model6 { &Model6(Dxc::Own) } else { &Own(target) };
+    let route: &dyn Route = match target {
+        Target::Model6 => &Model6(Dxc::Own),
+        Target::Dxil => &DXIL,
+        _ => &Own(target),
+    };
     Ok(Runner::new(route)?.run(script, 0).collect())
 }
 

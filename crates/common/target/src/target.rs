@@ -132,6 +132,10 @@ pub struct Target {
     pub has_wide_buffers: bool,
     /// `Load<T>` and `Store<T>` move a matrix row by row, and otherwise column by column, however it is declared.
     pub raw_matrices_by_rows: bool,
+    /// Or else they move it as it is declared, but for a bare matrix that is loaded, which DXC takes row by row.
+    pub raw_matrices_as_declared: bool,
+    /// The status of a load that is wholly mapped is 1, and not all ones.
+    pub mapped_is_one: bool,
     /// Otherwise the back end refuses every sample.
     pub has_samplers: bool,
     /// Otherwise a sampler is its texture, and a line is sampled as a plane.
@@ -237,6 +241,8 @@ impl Target {
             has_typed_buffers: false,
             has_wide_buffers: profile.is_model_6(),
             raw_matrices_by_rows: false,
+            raw_matrices_as_declared: false,
+            mapped_is_one: false,
             has_samplers: true,
             has_texture_objects: !is_legacy,
             has_system_values: !is_legacy,
@@ -304,6 +310,8 @@ impl Target {
             has_sample_offsets: profile.model >= Model::V6_7,
             has_matrix_products: true,
             has_c_functions: false,
+            raw_matrices_as_declared: true,
+            mapped_is_one: true,
             has_wide_buffers: profile.model >= Model::new(6, 3),
             needs_whole_writes: false,
             refuses_unset_values: false,

@@ -56,7 +56,9 @@ fn marks(cx: &Context<'_>, result: ValueId, instruction: &Instruction) -> Marks 
         _ => cx.precise.contains(&result),
     };
     // A judge must know where rounding is coarse, and a back end is better off without the hint.
-    let is_narrow = matches!(cx.module[result].ty, TypeId::HALF | TypeId::I16) && !cx.declared.is_native();
+    let ty = cx.module[result].ty;
+    let is_narrow =
+        matches!(cx.module.types.member(ty, 0).unwrap_or(ty), TypeId::HALF | TypeId::I16) && !cx.declared.is_native();
     let mut marks = if is_precise { Marks::PRECISE } else { Marks::empty() };
     marks.set(Marks::MINIMUM_PRECISION, is_narrow && cx.declared.purpose != Purpose::Translation);
     marks

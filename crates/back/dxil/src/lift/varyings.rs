@@ -1,8 +1,9 @@
 //! Lifts the operations on inputs, outputs and streams. Whatever its type, a row is read and written in words.
 
+use hlslc_base::source::Location;
 use hlslc_container::{Result, present, require};
 use hlslc_interface::{ComponentType, Signature};
-use hlslc_ir::{Instruction, Op, Type, Value, VaryingComponent};
+use hlslc_ir::{Array, ArrayCell, Builder, Instruction, Op, Purpose, Type, Value, VaryingComponent};
 use hlslc_target::Stage;
 
 use super::call::Call;
@@ -98,10 +99,18 @@ fn locate(
     let first = VaryingComponent { signature, varying: description.first_row(signature, id), component: column as u8 };
     let (place, row) = match cx.builder.constant(row) {
         Some(row) => (first.plus_rows(row.min(last)), cx.builder.zero()),
+        None if cx.declared.purpose != Purpose::Translation => (first, checked_row(&mut cx.builder, row, last + 1)),
         None if last == 0 => (first, cx.builder.zero()),
         None => (first, cx.builder.binary_with(Op::UMin, row, last)),
     };
     Ok((place, row, element.component.plain().as_word()))
+}
+
+/// Looks a row up in a table of all rows, so that one out of range is 0, and a judge sees it as an index past an array.
+fn checked_row(builder: &mut Builder, row: Value, rows: u32) -> Value {
+    let table = Array { rows, columns: 1, table: Some((0..rows).collect()), location: Location::NONE };
+    let array = builder.storage_mut().arrays.push(table);
+    builder.load_array(Type::Int, ArrayCell { array, row, column: 0 })
 }
 
 fn read(cx: &mut Context<'_>, call: &Call<'_>, signature: Signature) -> Result<Value> {

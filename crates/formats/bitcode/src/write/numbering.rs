@@ -91,6 +91,11 @@ impl<'a> Numbering<'a> {
     fn number_types(&mut self) {
         let module = self.module;
         let shared = self.constants.len();
+        // No record names these two, but LLVM lists them, and vkd3d looks for the first.
+        self.types[TypeId::METADATA] = USED;
+        if module.functions.iter().any(|function| function.blocks.len() > 1) {
+            self.types[TypeId::LABEL] = USED;
+        }
         for (id, function) in module.functions.enumerate() {
             self.use_attributes(function.attributes);
             for (value, instruction) in module.body(id) {

@@ -283,6 +283,9 @@ fn object_type(cx: &mut Checker, written: ObjectType, element: Option<ast::TypeI
         return cx.fail(error);
     }
     let mut object = Object::plain(written.kind);
+    if heeds_packing && matches!(written.kind, ast::ObjectKind::ByteAddressBuffer(_)) {
+        object.majority = cx.build.options.majority;
+    }
     if let Some(element) = element {
         instance::complete(cx, element.ty, at)?;
         composite::check_element(&mut cx.build, written.kind, element.ty, at)?;

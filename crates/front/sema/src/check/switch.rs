@@ -30,7 +30,7 @@ pub fn check(
     statement::declare_in_condition(cx, Some(on));
     let (written, scalar) = statement::scalar(cx, on, "switch")?;
     let mut labels = Labels { seen: FxHashMap::default(), is_wide: scalar.is_integer() && scalar.size() == 8 };
-    let is_unsigned = scalar.is_unsigned() || scalar.is_float();
+    let is_unsigned = scalar.is_unsigned() || scalar.is_float() && !cx.language().has_cxx_grammar;
     let ty = if labels.is_wide {
         TypeId::scalar(ast::ScalarType::Uint64)
     } else if is_unsigned {

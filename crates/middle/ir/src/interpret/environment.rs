@@ -156,6 +156,9 @@ pub trait Environment {
     /// Says that arithmetic reads a float that is denormal or NaN.
     fn observe_odd_float(&mut self, _number: f32) {}
 
+    /// Says that an integer is divided by zero, or outgrows its minimum precision.
+    fn observe_open_result(&mut self) {}
+
     /// May give another result for an inexact float operation.
     fn rounded(&mut self, operation: &Inexact) -> f32 {
         operation.result

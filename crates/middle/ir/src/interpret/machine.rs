@@ -285,6 +285,9 @@ impl Machine<'_> {
         let (op, source) = (instruction.op, self.function[operands[0]].ty);
         let bits: SmallVec<[u64; 8]> = operands.iter().map(|&it| self.values.get(it, invocation)).collect();
         let result = compute(op, instruction.ty, source, &bits);
+        if is_open(instruction, source, &bits) {
+            self.environment.observe_open_result();
+        }
         if !matches!(source, Type::Float | Type::Half) || matches!(op, Op::Bitcast | Op::FNeg | Op::FAbs) {
             return result;
         }
@@ -409,6 +412,14 @@ fn rounding_scale(op: Op, result: f32, operands: &[f32]) -> Option<f32> {
         Op::Dot => left.iter().zip(right).map(|(a, b)| (a * b).abs()).fold(0.0, f32::max),
         _ => return None,
     }))
+}
+
+/// Whether an integer divides by zero, or is of minimum precision and would be another number if it had 32 bits.
+fn is_open(instruction: &Instruction, source: Type, operands: &[u64]) -> bool {
+    let Instruction { op, ty, marks, .. } = *instruction;
+    let wide = || compute(op, Type::Int, if source == Type::Int16 { Type::Int } else { source }, operands);
+    matches!((op, operands), (Op::UDiv | Op::URem | Op::IDiv | Op::IRem, [_, 0]))
+        || ty == Type::Int16 && marks.contains(Marks::MINIMUM_PRECISION) && wide() > i16::MAX as u64
 }
 
 /// How much more a [coarse](is_coarse) result may be rounded than one of 32 bits.

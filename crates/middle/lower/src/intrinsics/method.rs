@@ -5,6 +5,7 @@ use hlslc_ir::{Access, Address, Builder, Function, Instruction, Op, Range, Type,
 use hlslc_sema::intrinsic::TexMode;
 use hlslc_sema::layout::{Layout, Packing};
 use hlslc_sema::method::{Method, MethodCall};
+use hlslc_sema::tree::ExpressionKind;
 use hlslc_sema::types::{Majority, Object, ScalarType, TypeId};
 use smallvec::{SmallVec, smallvec};
 
@@ -184,15 +185,20 @@ pub fn buffer_method(store: &mut Store, code: &mut Emitter<'_>, arguments: &Argu
         Method::LoadWords => {
             let op = if object.kind.register_letter() == Some(b'u') { Op::LoadMemory } else { Op::LoadBuffer };
             let mut values = Values::new();
-            for (ty, first) in raw_places(code, result)? {
+            for (ty, first) in raw_places(code, result, Majority::Row)? {
                 let load = |builder: &mut Builder, ty, bytes| builder.load(op, ty, address(first + bytes));
                 values.push(from_words(&mut code.builder, ty, Wide::AsWords, load));
             }
             values
         }
         Method::StoreWords => {
-            let ty = code.program.type_of(call.value.expect("a store has a value"));
-            for ((_, first), &value) in raw_places(code, ty)?.into_iter().zip(&arguments.value) {
+            let stored = &code.program[call.value.expect("a store has a value")];
+            let majority = if let ExpressionKind::Variable(id) = stored.kind {
+                code.program[id].majority
+            } else {
+                object.majority
+            };
+            for ((_, first), &value) in raw_places(code, stored.ty, majority)?.into_iter().zip(&arguments.value) {
                 for (bytes, word) in [first, first + 4].into_iter().zip(exported(code, value, Wide::AsWords)) {
                     code.builder.store(address(bytes), word);
                 }
@@ -226,11 +232,15 @@ pub fn buffer_method(store: &mut Store, code: &mut Emitter<'_>, arguments: &Argu
     })
 }
 
-/// The type and the offset of each component of a value in a raw buffer.
-fn raw_places(code: &mut Emitter<'_>, ty: TypeId) -> Result<SmallVec<[(Type, u32); 4]>> {
+/// The type and the offset of each component of a value in a raw buffer. `majority` is for a matrix outside any struct.
+fn raw_places(code: &mut Emitter<'_>, ty: TypeId, majority: Majority) -> Result<SmallVec<[(Type, u32); 4]>> {
     code.spend(code.types.components(ty))?;
-    let packing = if code.target.raw_matrices_by_rows { Packing::TightRows } else { Packing::TightColumns };
-    let (layout, mut places) = (Layout { ty, majority: Majority::Column, packing }, SmallVec::new());
+    let packing = match (code.target.raw_matrices_by_rows, code.target.raw_matrices_as_declared) {
+        (true, _) => Packing::TightRows,
+        (_, true) => Packing::Tight,
+        _ => Packing::TightColumns,
+    };
+    let (layout, mut places) = (Layout { ty, majority, packing }, SmallVec::new());
     code.types.for_each_component(ty, &mut |scalar| {
         places.push((ir_type(scalar), layout.component_offset(code.types, places.len() as u32)));
     });

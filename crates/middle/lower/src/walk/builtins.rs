@@ -120,7 +120,12 @@ fn finish_method(cx: &mut Walker<'_>, arguments: Arguments<'_>) -> Result<Values
             Some(status) => cx.code.builder.unary(Op::IsMapped, status),
             None => cx.code.builder.bool(true),
         };
-        let status = cx.code.builder.convert(Op::Bitcast, Type::Int, is_mapped);
+        let status = if cx.code.target.mapped_is_one {
+            let [one, zero] = [1, 0].map(|bits| cx.code.builder.int(bits));
+            cx.code.builder.select(is_mapped, one, zero)
+        } else {
+            cx.code.builder.convert(Op::Bitcast, Type::Int, is_mapped)
+        };
         store_output(cx, &argument, &[status])?;
     }
     for (argument, &value) in cx.program[call.outputs].iter().zip(&values) {
