@@ -19,7 +19,11 @@ pub struct BackEnd {
     /// They rewrite what the target lacks.
     pub steps: &'static [Step],
     pub write: fn(Job<'_>, Optimised, &mut Session) -> Result<Vec<u8>, Reported>,
+    /// Writes the members of a library of Shader Model 6.
+    pub write_library: Option<WriteLibrary>,
 }
+
+type WriteLibrary = fn(Vec<(Checked<'_>, Optimised)>, &Options, &mut Session) -> Result<Vec<u8>, Reported>;
 
 #[derive(Clone, Copy)]
 pub struct Job<'a> {

@@ -37,6 +37,7 @@ mod include;
 mod job;
 #[cfg(feature = "dxbc")]
 mod library;
+mod members;
 mod notes;
 mod options;
 mod pipeline;
@@ -63,7 +64,7 @@ pub use hlslc_target::vulkan::{
 };
 pub use include::{FileIncludes, IncludeSearch};
 pub use options::{
-    Dialect, DumpIr, FlowControl, MatrixPacking, Optimization, Options, Profile, RootSignatureVersion, Target,
+    Dialect, DumpIr, FlowControl, Linkage, MatrixPacking, Optimization, Options, Profile, RootSignatureVersion, Target,
     Template, UnknownProfile,
 };
 pub use session::Output;

@@ -71,6 +71,8 @@ pub struct Options {
     pub native_16_bit_types: bool,
     /// `-flegacy-macro-expansion`, for Shader Model 6: the operands of `##` are expanded first, as with fxc.
     pub legacy_macro_expansion: bool,
+    /// `-default-linkage`, for a library of Shader Model 6.
+    pub default_linkage: Linkage,
     /// `/Gis`: make no change to float arithmetic that could change a result.
     pub ieee_strict: bool,
     /// `/Gpp`: compute in partial precision where Direct3D 9 has it.
@@ -130,6 +132,7 @@ impl Options {
             language_version: LanguageVersion::default(),
             native_16_bit_types: false,
             legacy_macro_expansion: false,
+            default_linkage: Linkage::Internal,
             ieee_strict: false,
             partial_precision: false,
             warnings_are_errors: false,
@@ -153,6 +156,16 @@ impl Options {
             skip_passes: Vec::new(),
         }
     }
+}
+
+/// Whether a library exports the functions that are no shaders and do not say `export`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Linkage {
+    /// It does not.
+    Internal,
+    /// It does, unless they are `static` or `inline`.
+    External,
 }
 
 /// A compiled shader whose UAVs are merged into another: all are declared there, used or not.

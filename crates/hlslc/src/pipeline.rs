@@ -10,7 +10,7 @@ use hlslc_target::Stage;
 use crate::job::Job;
 use crate::options::Options;
 use crate::session::Session;
-use crate::{back_end, root_signature, settings};
+use crate::{back_end, members, root_signature, settings};
 
 pub fn compile(input: TranslationUnit<'_>, options: &Options, session: &mut Session) -> Result<Vec<u8>, Reported> {
     let profile = options.profile.0;
@@ -35,6 +35,7 @@ pub fn compile(input: TranslationUnit<'_>, options: &Options, session: &mut Sess
         Stage::Effect => crate::effect::compile(&program, &names, options, session),
         #[cfg(not(feature = "effects"))]
         Stage::Effect => Err(session.diagnostics.fail(message::left_out(Location::NONE, "effects"))),
+        Stage::Library if profile.is_model_6() => members::compile(&program, &names, &checker, options, session),
         #[cfg(feature = "dxbc")]
         Stage::Library => {
             let exports = hlslc_sema::exports(&program, &names, &checker, &mut session.diagnostics)?;

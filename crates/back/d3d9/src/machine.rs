@@ -86,6 +86,7 @@ pub fn opcode_of(op: Op) -> Option<Opcode> {
         | Family::Query(_)
         | Family::Write(_)
         | Family::Wave(_)
+        | Family::Link(_)
         | Family::Control(_) => return None,
     })
 }

@@ -13,6 +13,7 @@ mod outcome;
 mod preshader;
 mod resources;
 mod run;
+mod scalars;
 mod series;
 mod shaders;
 mod tables;

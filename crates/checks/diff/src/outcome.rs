@@ -12,10 +12,38 @@ use crate::tables::Indexing;
 /// Something that a shader can write. A cut is a strip that ends before its vertex.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Destination {
-    Discarded { invocation: usize },
-    Vertices { invocation: usize, stream: u32 },
-    Cut { invocation: usize, stream: u32, vertex: u32 },
-    Output { invocation: usize, vertex: u32, is_patch: bool, row: Rc<str>, component: u8 },
+    Discarded {
+        invocation: usize,
+    },
+    Vertices {
+        invocation: usize,
+        stream: u32,
+    },
+    Cut {
+        invocation: usize,
+        stream: u32,
+        vertex: u32,
+    },
+    Output {
+        invocation: usize,
+        vertex: u32,
+        is_patch: bool,
+        row: Rc<str>,
+        component: u8,
+    },
+    /// What the function gives its caller. With no place, how it ends the search for a hit.
+    Answer {
+        invocation: usize,
+        place: Option<u32>,
+        word: u32,
+    },
+    /// What it passes in one of its calls. With no position, the callee.
+    Passed {
+        invocation: usize,
+        call: u32,
+        position: Option<u32>,
+        word: u32,
+    },
     Memory(Register, Word),
     Counter(Register),
 }
@@ -26,6 +54,8 @@ impl Destination {
             Self::Discarded { invocation }
             | Self::Vertices { invocation, .. }
             | Self::Cut { invocation, .. }
+            | Self::Answer { invocation, .. }
+            | Self::Passed { invocation, .. }
             | Self::Output { invocation, .. } => Some(invocation),
             Self::Memory(..) | Self::Counter(_) => None,
         }
@@ -45,6 +75,16 @@ impl fmt::Display for Destination {
             Self::Output { invocation, vertex, row, component, .. } => {
                 let vertex = if *vertex == 0 { String::new() } else { format!(" of vertex {vertex}") };
                 write!(f, "output {row}.{}{vertex} in invocation {invocation}", letter(*component))
+            }
+            Self::Answer { invocation, place: None, .. } => write!(f, "the fate of the hit in invocation {invocation}"),
+            Self::Answer { invocation, place: Some(place), .. } => {
+                write!(f, "scalar {place} of the parameters and the result in invocation {invocation}")
+            }
+            Self::Passed { invocation, call, position: None, .. } => {
+                write!(f, "the callee of call {call} in invocation {invocation}")
+            }
+            Self::Passed { invocation, call, position: Some(position), .. } => {
+                write!(f, "scalar {position} of call {call} in invocation {invocation}")
             }
             Self::Memory(register, Word { element, offset }) => write!(f, "{register:?}[{element}] at byte {offset}"),
             Self::Counter(register) => write!(f, "the counter of {register:?}"),

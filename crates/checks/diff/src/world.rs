@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use hlslc_fx::preshader::{Preshader, Table};
 use hlslc_interface::{
-    ComponentType, InputPrimitive, Interface, RegisterClass, Resource, ResourceKind, Signature, SystemValue, Varying,
+    ComponentType, InputPrimitive, Interface, RayValue, RegisterClass, Resource, ResourceKind, Signature, SystemValue,
+    Varying,
 };
-use hlslc_ir::interpret::{Environment, Event, Handle, Inexact, Request, Schedule, Word};
+use hlslc_ir::interpret::{Callout, Environment, Event, Handle, Inexact, Request, Schedule, Word};
 use hlslc_ir::{Family, Op, SharedId, Type, Value, VaryingComponent};
 use hlslc_target::Stage;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,7 +17,7 @@ use crate::outcome::{Destination, Outcome, UNWRITTEN, Written, letter, show};
 use crate::resources::{Kind, Register};
 use crate::tables::Tables;
 use crate::trial::{Rounding, Trial};
-use crate::{preshader, series, textures};
+use crate::{preshader, scalars, series, textures};
 
 const WORD_BYTES: u32 = 4;
 const TEXEL_BYTES: u32 = 16;
@@ -35,6 +36,8 @@ pub struct World<'a> {
     pub outcome: Outcome,
     /// How many vertices each invocation has emitted to each stream.
     emitted: FxHashMap<(usize, u32), u32>,
+    /// How many calls each invocation has made.
+    calls: FxHashMap<usize, u32>,
     /// The floats that the preshader has written.
     computed: FxHashMap<(Table, u32), u32>,
     /// The words of no known type that it has read, without their top bits.
@@ -51,8 +54,21 @@ fn kind_of(row: &Varying) -> Kind {
 
 impl<'a> World<'a> {
     pub fn new(interface: &'a Interface, rows: &'a Rows, trial: &'a Trial<'a>, rounding: Rounding) -> Self {
-        let (outcome, emitted, computed, untyped, tables, arms) = Default::default();
-        Self { interface, rows, trial, rounding, outcome, emitted, computed, untyped, tables, invocations: 1, arms }
+        let (outcome, emitted, calls, computed, untyped, tables, arms) = Default::default();
+        Self {
+            interface,
+            rows,
+            trial,
+            rounding,
+            outcome,
+            emitted,
+            calls,
+            computed,
+            untyped,
+            tables,
+            invocations: 1,
+            arms,
+        }
     }
 
     pub fn run_preshader(&mut self, program: &Preshader) {
@@ -229,6 +245,18 @@ impl Environment for World<'_> {
                 _ if bits == UNWRITTEN && !self.interface.profile.is_model_6() => {}
                 row => self.record(self.output(invocation, place), kind_of(row), bits),
             },
+            Event::Answer(place, ty, bits) => {
+                let before = self.argument(invocation, place, ty);
+                let written = (0..).zip(scalars::words(ty, bits).zip(scalars::words(ty, before)));
+                for (word, ((kind, bits), (_, otherwise))) in written {
+                    let place = Destination::Answer { invocation, place: Some(place), word };
+                    self.outcome.writes.insert(place, Written { bits, kind, otherwise });
+                }
+            }
+            Event::IgnoreHit | Event::AcceptHit => {
+                let fate = 1 + u32::from(event == Event::AcceptHit);
+                self.record(Destination::Answer { invocation, place: None, word: 0 }, Kind::Integer, fate);
+            }
             Event::Discard => self.record(Destination::Discarded { invocation }, Kind::Integer, 1),
             Event::Emit(stream) => {
                 let count = *self.emitted.entry((invocation, stream)).and_modify(|count| *count += 1).or_insert(1);
@@ -240,6 +268,34 @@ impl Environment for World<'_> {
                 }
             }
         }
+    }
+
+    fn argument(&mut self, invocation: usize, place: u32, ty: Type) -> u64 {
+        scalars::made_up(self.trial, ty, ("argument", invocation, place))
+    }
+
+    /// What is passed is compared as an output is. So what comes back need depend only on which call it is.
+    fn call(&mut self, invocation: usize, callout: &Callout) -> u64 {
+        let call = *self.calls.entry(invocation).and_modify(|count| *count += 1).or_insert(0);
+        let symbol = callout.import.map(|import| &self.interface.imports[import].symbol);
+        let callee = self.trial.random((callout.op, symbol, callout.scene.map(|scene| self.resource(scene).1)));
+        self.record(Destination::Passed { invocation, call, position: None, word: 0 }, Kind::Integer, callee as u32);
+        for &(position, ty, bits) in &callout.scalars {
+            for (word, (kind, bits)) in (0..).zip(scalars::words(ty, bits)) {
+                self.record(Destination::Passed { invocation, call, position: Some(position), word }, kind, bits);
+            }
+        }
+        self.trial.random((callee, invocation, call))
+    }
+
+    fn returned(&mut self, outcome: u64, place: u32, ty: Type) -> u64 {
+        scalars::made_up(self.trial, ty, (outcome, place))
+    }
+
+    fn ray_value(&mut self, invocation: usize, which: RayValue, component: u32) -> u32 {
+        let hits = if which == RayValue::TCurrent { self.calls.get(&invocation) } else { None };
+        self.trial
+            .word(if which.is_float() { Kind::Float } else { Kind::Integer }, (which, component, invocation, hits))
     }
 
     fn access(&mut self, request: &Request) -> [u32; 5] {

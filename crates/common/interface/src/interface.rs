@@ -9,6 +9,7 @@ use crate::linkage::Linkage;
 use crate::properties::Properties;
 use crate::prototype::Prototype;
 use crate::resource::{Resource, ResourceId, ResourceKind};
+use crate::routine::{ImportId, Routine};
 use crate::varying::{Signature, Varying, VaryingId, VaryingRegister};
 
 /// One 32-bit number of a variable.
@@ -35,6 +36,10 @@ pub struct Interface {
     pub linkage: Linkage,
     /// Of a library's function. The inputs and outputs are then its registers, in order.
     pub prototype: Option<Box<Prototype>>,
+    /// Of a stage of ray tracing, or of a function that a library of Shader Model 6 exports.
+    pub routine: Option<Box<Routine>>,
+    /// The functions of other libraries that the source calls.
+    pub imports: IdVec<ImportId, Routine>,
 }
 
 impl Interface {
@@ -51,6 +56,8 @@ impl Interface {
             properties,
             linkage,
             prototype: None,
+            routine: None,
+            imports: IdVec::new(),
         }
     }
 

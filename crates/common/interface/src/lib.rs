@@ -12,6 +12,7 @@ mod placement;
 mod properties;
 mod prototype;
 mod resource;
+mod routine;
 mod semantics;
 mod varying;
 
@@ -32,6 +33,7 @@ pub use resource::{
     Dimension, Extent, Heap, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType,
     StaticRegisters,
 };
+pub use routine::{Formal, ImportId, RayValue, Routine};
 pub use semantics::{Site, interpret_semantic, is_system_semantic, split_semantic};
 pub use varying::{
     ComponentType, Interpolation, Precision, Signature, SystemValue, Varying, VaryingArray, VaryingId, VaryingRegister,

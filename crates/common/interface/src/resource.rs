@@ -90,6 +90,7 @@ impl Resource {
             ResourceKind::StructuredView => "RWStructuredBuffer",
             ResourceKind::AppendView => "AppendStructuredBuffer",
             ResourceKind::ConsumeView => "ConsumeStructuredBuffer",
+            ResourceKind::AccelerationStructure => "RaytracingAccelerationStructure",
         };
         name.into()
     }
@@ -166,6 +167,7 @@ pub enum ResourceKind {
     StructuredView,
     AppendView,
     ConsumeView,
+    AccelerationStructure,
 }
 
 impl ResourceKind {
@@ -173,7 +175,11 @@ impl ResourceKind {
         match self {
             Self::ConstantBuffer => RegisterClass::ConstantBuffer,
             Self::Sampler => RegisterClass::Sampler,
-            Self::TextureBuffer | Self::Texture | Self::RawBuffer | Self::StructuredBuffer => RegisterClass::Texture,
+            Self::TextureBuffer
+            | Self::Texture
+            | Self::RawBuffer
+            | Self::StructuredBuffer
+            | Self::AccelerationStructure => RegisterClass::Texture,
             _ => RegisterClass::View,
         }
     }

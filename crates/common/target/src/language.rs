@@ -190,6 +190,10 @@ pub struct Language {
     pub arrays_have_length: bool,
     /// `[UNROLL]` is `[unroll]`, and any declaration may have attributes that mean nothing.
     pub has_loose_attributes: bool,
+    /// Functions have symbols that a linker knows them by.
+    pub has_symbols: bool,
+    /// A function that is called need have no body, as another library may.
+    pub has_imports: bool,
 }
 
 impl Language {
@@ -233,7 +237,7 @@ impl Language {
             loads_matrices_by_rows: !(vulkan || is_dxc),
             has_double_globals: from_5_0 || is_effect,
             has_defined_registers: is_direct3d9 || is_effect || backwards_compatible,
-            has_shared_memory: matches!(profile.stage, Stage::Compute | Stage::Effect | Stage::Library),
+            has_shared_memory: profile.has_groups() || matches!(profile.stage, Stage::Effect | Stage::Library),
             uints_are_floats: is_direct3d9 || profile.is_level9() && !vulkan,
             has_instancing: from_5_0,
 
@@ -269,6 +273,8 @@ impl Language {
             checks_all_returns: is_dxc,
             arrays_have_length: !is_dxc || switches.version == LanguageVersion::V2016,
             has_loose_attributes: is_dxc,
+            has_symbols: is_dxc && profile.stage == Stage::Library,
+            has_imports: is_dxc && profile.stage == Stage::Library && !vulkan,
         }
     }
 

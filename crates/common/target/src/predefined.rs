@@ -4,16 +4,16 @@ use crate::language::Switches;
 use crate::profile::{Profile, Stage};
 use crate::vulkan::VulkanVersion;
 
-const STAGES: [(&str, Option<Stage>, u16); 9] = [
-    ("PIXEL", Some(Stage::Pixel), 0),
-    ("VERTEX", Some(Stage::Vertex), 1),
-    ("GEOMETRY", Some(Stage::Geometry), 2),
-    ("HULL", Some(Stage::Hull), 3),
-    ("DOMAIN", Some(Stage::Domain), 4),
-    ("COMPUTE", Some(Stage::Compute), 5),
-    ("LIBRARY", Some(Stage::Library), 6),
-    ("MESH", None, 13),
-    ("AMPLIFICATION", None, 14),
+const STAGES: [(&str, Stage, u16); 9] = [
+    ("PIXEL", Stage::Pixel, 0),
+    ("VERTEX", Stage::Vertex, 1),
+    ("GEOMETRY", Stage::Geometry, 2),
+    ("HULL", Stage::Hull, 3),
+    ("DOMAIN", Stage::Domain, 4),
+    ("COMPUTE", Stage::Compute, 5),
+    ("LIBRARY", Stage::Library, 6),
+    ("MESH", Stage::Mesh, 13),
+    ("AMPLIFICATION", Stage::Amplification, 14),
 ];
 
 /// Each macro's name and text. fxc's profiles have some only for Vulkan.
@@ -28,7 +28,7 @@ pub fn macros(profile: Profile, switches: Switches, environment: VulkanVersion) 
         ("__SPIRV_MINOR_VERSION__", switches.vulkan, minor.into()),
         ("__SHADER_TARGET_MAJOR", true, profile.model.major.into()),
         ("__SHADER_TARGET_MINOR", true, profile.model.minor.into()),
-        ("__SHADER_TARGET_STAGE", true, STAGES.iter().find(|it| it.1 == Some(profile.stage)).map_or(0, |it| it.2)),
+        ("__SHADER_TARGET_STAGE", true, STAGES.iter().find(|it| it.1 == profile.stage).map_or(0, |it| it.2)),
         ("__HLSL_VERSION", is_model_6, switches.version.number()),
         ("__HLSL_ENABLE_16_BIT", is_model_6 && switches.native_16_bit_types, 1),
     ];

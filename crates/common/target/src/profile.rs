@@ -10,8 +10,18 @@ pub enum Stage {
     Geometry,
     Pixel,
     Compute,
+    Amplification,
+    Mesh,
+    /// This and the next five are entry points of a library, and have no profiles of their own.
+    RayGeneration,
+    Intersection,
+    AnyHit,
+    ClosestHit,
+    Miss,
+    Callable,
     Effect,
     RootSignature,
+    /// A whole library, or one function that it exports.
     Library,
     /// The procedural textures of `tx_1_0`.
     Texture,
@@ -22,6 +32,32 @@ impl Stage {
     pub const fn may_shade_pixels(self) -> bool {
         matches!(self, Self::Pixel | Self::Library)
     }
+
+    /// Whether it is a stage of the ray tracing pipeline.
+    pub const fn traces_rays(self) -> bool {
+        matches!(
+            self,
+            Self::RayGeneration | Self::Intersection | Self::AnyHit | Self::ClosestHit | Self::Miss | Self::Callable
+        )
+    }
+
+    /// The stages of a library's entry points, by the names that `[shader]` gives them.
+    pub const NAMED: [(&str, Self); 14] = [
+        ("vertex", Self::Vertex),
+        ("hull", Self::Hull),
+        ("domain", Self::Domain),
+        ("geometry", Self::Geometry),
+        ("pixel", Self::Pixel),
+        ("compute", Self::Compute),
+        ("amplification", Self::Amplification),
+        ("mesh", Self::Mesh),
+        ("raygeneration", Self::RayGeneration),
+        ("intersection", Self::Intersection),
+        ("anyhit", Self::AnyHit),
+        ("closesthit", Self::ClosestHit),
+        ("miss", Self::Miss),
+        ("callable", Self::Callable),
+    ];
 
     /// The start of the stage's profile names.
     pub const fn prefix(self) -> &'static str {
@@ -34,7 +70,15 @@ impl Stage {
             Self::Compute => "cs",
             Self::Effect => "fx",
             Self::RootSignature => "rootsig",
-            Self::Library => "lib",
+            Self::Amplification => "as",
+            Self::Mesh => "ms",
+            Self::Library
+            | Self::RayGeneration
+            | Self::Intersection
+            | Self::AnyHit
+            | Self::ClosestHit
+            | Self::Miss
+            | Self::Callable => "lib",
             Self::Texture => "tx",
         }
     }
@@ -108,6 +152,7 @@ const VERSIONS: &[(Stage, &[&str])] = &[
     (Stage::Geometry, MODEL_6),
     (Stage::Pixel, MODEL_6),
     (Stage::Compute, MODEL_6),
+    (Stage::Library, MODEL_6.split_at(3).1),
 ];
 const MODEL_6: &[&str] = &["6_0", "6_1", "6_2", "6_3", "6_4", "6_5", "6_6", "6_7", "6_8"];
 const L9_0: &str = "4_0_level_9_0";
@@ -167,6 +212,12 @@ impl Profile {
     /// Whether DXC's rules hold, and not fxc's.
     pub fn is_model_6(self) -> bool {
         self.model >= Model::V6_0
+    }
+
+    /// Whether its threads form groups, which share memory. A function of a library may come to run in one.
+    pub fn has_groups(self) -> bool {
+        matches!(self.stage, Stage::Compute | Stage::Amplification | Stage::Mesh)
+            || self.stage == Stage::Library && self.is_model_6()
     }
 
     /// Whether the output is Direct3D 9 bytecode, or an effect that holds it.

@@ -28,6 +28,8 @@ bitflags! {
         const LIBRARY = 1 << 8;
         /// Operations across the lanes of a wave or a quad.
         const WAVES = 1 << 9;
+        /// Rays, and calls between the functions of libraries.
+        const RAYS = 1 << 10;
     }
 }
 
@@ -191,7 +193,7 @@ impl Target {
         let of_dxc = if profile.is_model_6() {
             Features::empty()
         } else {
-            Features::WIDTHS | Features::LIBRARY | Features::WAVES
+            Features::WIDTHS | Features::LIBRARY | Features::WAVES | Features::RAYS
         };
         Self {
             profile,

@@ -24,6 +24,7 @@ pub const BACK_END: BackEnd = BackEnd {
     steps: STEPS,
     // fxc records this flag for every shader outside an effect.
     write: |job, code, session| fit(job, code, session, |legal| legal.generate(CompileFlags::NO_PRESHADER)),
+    write_library: None,
 };
 
 fn capabilities(options: &Options) -> Capabilities {

@@ -16,6 +16,7 @@ pub const BACK_END: BackEnd = BackEnd {
     target: |options| Target::dxbc(options.profile.0),
     steps: &[],
     write: |job, mut code, session| Ok(write(job, &mut code, &mut session.diagnostics)?.0),
+    write_library: None,
 };
 
 pub fn write<'a>(

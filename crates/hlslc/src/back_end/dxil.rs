@@ -17,6 +17,7 @@ pub const BACK_END: BackEnd = BackEnd {
     },
     steps: &[],
     write,
+    write_library: None,
 };
 
 fn write(Job { checked, options }: Job<'_>, code: Optimised, session: &mut Session) -> Result<Vec<u8>, Reported> {

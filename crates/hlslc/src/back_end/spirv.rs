@@ -26,6 +26,7 @@ pub const BACK_END: BackEnd = BackEnd {
     },
     steps: &[],
     write,
+    write_library: None,
 };
 
 /// At Shader Model 6, DXC's options do only what they do in DXC.

@@ -76,6 +76,7 @@ pub fn binding(resource: interface::Resource, register: u32) -> Binding {
         ResourceKind::StructuredView => BindingKind::RwStructuredBuffer,
         ResourceKind::AppendView => BindingKind::AppendStructuredBuffer,
         ResourceKind::ConsumeView => BindingKind::ConsumeStructuredBuffer,
+        ResourceKind::AccelerationStructure => BindingKind::AccelerationStructure,
     };
     let dimension = Dimension::ALL.iter().copied().find(|it| it.name() == type_name.trim_start_matches("RW"));
     let (class, count) = (resource.kind.class().letter(), resource.extent.count());

@@ -51,8 +51,8 @@ pub use function::{
 };
 pub use lifting::{EXECUTED, Purpose};
 pub use op::{
-    ControlOp, ConvertOp, DeviceOp, FETCH_COST, Family, FetchOp, FloatOp, IntegerOp, LoadOp, MoveOp, NameOp, Op,
-    QueryOp, WaveOp, WriteOp,
+    ControlOp, ConvertOp, DeviceOp, FETCH_COST, Family, FetchOp, FloatOp, IntegerOp, LinkOp, LoadOp, MoveOp, NameOp,
+    Op, QueryOp, WaveOp, WriteOp,
 };
 pub use text::{parse, parse_module};
 pub use types::Type;

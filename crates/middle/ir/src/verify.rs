@@ -128,6 +128,7 @@ fn has_right_types(function: &Function, value: Value) -> bool {
             Class::Cell => matches!(ty, Type::Int | Type::Float | Type::Bool),
             Class::Number => is_number,
             Class::Scalar => is_number || ty == Type::Bool,
+            Class::Passed => is_number || matches!(ty, Type::Bool | Type::Object),
             Class::Whole => ty.is_integer(),
             Class::Wide => ty.size() == 8,
             Class::Integer => ty.is_integer() && *bound.get_or_insert(ty) == ty,

@@ -217,7 +217,7 @@ mod tests {
             "-denorm ftz",
             "-spirv -fvk-t-shift 1 all -fvk-t-shift 2 0",
             "-T ps_3_0",
-            "-T lib_6_3 -exports a",
+            "-T lib_6_x",
             "-T ms_6_5",
             "-ast-dump",
         ];
@@ -234,7 +234,7 @@ mod tests {
             error: -denorm needs Shader Model 6.2
             error: a shift for all spaces must be the only one for its registers
             error: unrecognized compiler target 'ps_3_0'; did you mean 'ps_6_0'?
-            error X9998: the profile lib_6_3 is not built yet
+            error X9998: the profile lib_6_x is not built yet
             error X9998: the profile ms_6_5 is not built yet
             error X9998: the option -ast-dump is not built yet
         "#]]

@@ -75,7 +75,9 @@ impl Statements {
             Family::Write(WriteOp::Atomic) => buffers::atomic(cx, value).into(),
             Family::Write(WriteOp::IncrementCounter | WriteOp::DecrementCounter) => buffers::count(cx, value).into(),
             Family::Write(op) => return self.act(cx, op, value),
-            Family::Load(LoadOp::Instance) | Family::Control(_) => unreachable!("{op:?} is not made for DXIL"),
+            Family::Load(LoadOp::Instance) | Family::Link(_) | Family::Control(_) => {
+                unreachable!("{op:?} is not made for DXIL")
+            }
         };
         cx.hold(value, result);
     }

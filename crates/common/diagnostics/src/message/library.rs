@@ -9,6 +9,13 @@ table! {
     Strict 3716 class() "a library cannot have classes";
     Error 3717 double_parameter(function, name) "'{function}': '{name}' cannot be a double, as the function is exported: pass it as two uints";
     Error 3718 overloaded_export(name) "'{name}': exported functions cannot be overloaded";
+    Error 8300 unknown_stage(name) "'{name}' is no kind of shader";
+    Error 8300 stages_conflict() "the function has another [shader] attribute";
+    Error 8300 shader_repeated(name) "the library has another shader named '{name}'";
+    Error 8301 wrong_ray_signature(stage, parameters) "a {stage} shader returns nothing, and takes {parameters}";
+    Error 8301 invalid_payload(what) "{what} must be a struct of numbers";
+    Error 8301 linked_object(function) "'{function}' is exported or imported, and so can pass only numbers";
+    Error 8302 not_in_ray_stage(stages) "only these kinds of shader have this function: {stages}";
     Error 8000 evaluates_parameter() "a library's function cannot interpolate its parameters anew";
     Warning 3208 no_vertex_program(function, cause) "'{function}' cannot be linked into a level 9 vertex shader: {cause}";
     Warning 3209 no_pixel_program(function, cause) "'{function}' cannot be linked into a level 9 pixel shader: {cause}";

@@ -4,7 +4,7 @@ use hlslc_interface::Dimension;
 use hlslc_syntax::ast::Name;
 use smallvec::SmallVec;
 
-use super::{Builder, Call, Chain, Operation, atomic, conversion, doubts, lvalue, operator, raw};
+use super::{Builder, Call, Chain, Operation, atomic, conversion, doubts, lvalue, operator, raw, ray};
 use crate::builtins::intrinsic::{Domain, Form, Intrinsic, IntrinsicRow, SPLIT_DOUBLE};
 use crate::builtins::method::Role;
 use crate::builtins::need::Need;
@@ -109,6 +109,7 @@ pub fn intrinsic(build: &mut Builder, row: &IntrinsicRow, call @ Call { name, va
     let is_scalar = |value| build.ty(value).numeric().is_some_and(|numeric| numeric.shape == Shape::Scalar);
     let result = match (row.form, values) {
         (Form::Interlocked(..) | Form::FloatInterlocked(_), _) => atomic::interlocked(build, row, call)?,
+        (Form::Payload, _) => ray::with_payload(build, row.intrinsic, call)?,
         (Form::Mul, &[left, right]) if is_scalar(left) || is_scalar(right) => {
             let shape = build.numeric(if is_scalar(left) { right } else { left })?.shape;
             let scalar = scalar_in(Domain::Numbers, &[build.numeric(left)?, build.numeric(right)?]);

@@ -18,6 +18,7 @@ mod laziness;
 pub mod lvalue;
 pub mod operator;
 pub mod raw;
+pub mod ray;
 pub mod state_value;
 mod writes;
 

@@ -56,7 +56,8 @@ pub const CLIP_PLANES: Optional = Optional("clipplanes", ANY);
 pub const INSTANCE: Optional = Optional("instance", ANY);
 pub const MAX_TESSELLATION_FACTOR: Optional = Optional("maxtessfactor", ANY);
 pub const EARLY_DEPTH_STENCIL: Optional = Optional("earlydepthstencil", MODEL_5);
-/// This and the next are DXC's.
+/// This and the next two are DXC's.
+pub const SHADER: &str = "shader";
 pub const WAVE_SIZE: &str = "WaveSize";
 pub const INCLUDE_HELPER_LANES: &str = "WaveOpsIncludeHelperLanes";
 
@@ -76,7 +77,7 @@ pub fn of_stage(stage: Stage) -> &'static [&'static str] {
             PATCH_CONSTANT_FUNCTION.0,
             MAX_TESSELLATION_FACTOR.0,
         ],
-        Stage::Effect | Stage::RootSignature | Stage::Library | Stage::Texture => &[],
+        _ => &[],
     }
 }
 

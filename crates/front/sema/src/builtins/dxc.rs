@@ -8,6 +8,7 @@ use super::intrinsic::{
     ACTION, ALL_MEMORY, Atomic, Clamp as Bytes, Form, Intrinsic, IntrinsicRow, TEST, each, floats, function, rows,
 };
 use super::need::{ANY, MODEL_6_8, Need};
+use super::ray::of_rays;
 use super::wave::of_waves;
 use crate::constant::fold::Fold::{Bitwise, Never, Number, Total};
 use crate::types::ScalarType::{self, Bool, Float, Float16, Half, Int, Int16, PackedInt8, PackedUint8, Uint, Uint16};
@@ -77,6 +78,7 @@ impl IntrinsicRow {
         native
             .or_else(|| of_dxc(name))
             .or_else(|| of_waves(name))
+            .or_else(|| of_rays(name))
             .or_else(|| if DROPPED.contains(&name) { None } else { Self::of_fxc(name) })
     }
 }

@@ -1,6 +1,7 @@
 //! The intrinsic functions, and the forms by which their arguments are typed. A new one is a row here and an expansion
 //! in the elaborator.
 
+pub use super::ray::RayCall;
 pub use super::wave::{Among, Combiner, Wave};
 use hlslc_base::scalar;
 use hlslc_interface::{Dimension, Heap};
@@ -179,6 +180,7 @@ intrinsics! {
     /// `vk::ReadClock(scope)`
     ReadClock
     Wave(Wave)
+    Ray(RayCall)
     /// `GetAttributeAtVertex(input, vertex)`
     AttributeAtVertex
     /// `heap[index]`. The result has the type of the resource, or is a descriptor that nothing has converted.
@@ -365,6 +367,8 @@ pub(crate) enum Form {
         domain: Domain,
         gives: Gives,
     },
+    /// Those of a [`RayCall`] that ends in a struct.
+    Payload,
     /// Scalars or vectors of one type.
     Vectors {
         inputs: usize,

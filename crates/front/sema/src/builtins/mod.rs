@@ -8,5 +8,6 @@ pub mod intrinsic;
 pub mod method;
 pub mod modifier;
 pub mod need;
+mod ray;
 pub(crate) mod unbuilt;
 pub mod wave;

@@ -69,7 +69,7 @@ impl Need {
             Self::IndexedResources if profile.model < Model::V5_1 => {
                 message::needs_indexed_resources(at, name, profile)
             }
-            Self::ComputeShader if profile.stage != Stage::Compute => message::needs_compute_shader(at, name, profile),
+            Self::ComputeShader if !profile.has_groups() => message::needs_compute_shader(at, name, profile),
             Self::TextureShader if profile.stage != Stage::Texture => message::needs_texture_shader(at, name, profile),
             Self::LegacySampling if !language.has_legacy_sampling => message::needs_compatibility(at, name),
             Self::LegacySamplers if !language.has_legacy_samplers => message::deprecated_object(at, name),

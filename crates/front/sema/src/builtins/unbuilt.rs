@@ -3,11 +3,7 @@
 #[rustfmt::skip]
 const NAMES: &[&str] = &[
     // Rays
-    "RayQuery", "AllocateRayQuery", "TraceRay", "CallShader", "ReportHit", "IgnoreHit", "AcceptHitAndEndSearch",
-    "DispatchRaysIndex", "DispatchRaysDimensions", "WorldRayOrigin", "WorldRayDirection", "ObjectRayOrigin",
-    "ObjectRayDirection", "RayTMin", "RayTCurrent", "RayFlags", "InstanceIndex", "InstanceID", "GeometryIndex",
-    "PrimitiveIndex", "HitKind", "ObjectToWorld", "ObjectToWorld3x4", "ObjectToWorld4x3", "WorldToObject",
-    "WorldToObject3x4", "WorldToObject4x3",
+    "RayQuery", "AllocateRayQuery",
     // Meshes
     "SetMeshOutputCounts", "DispatchMesh",
     // Sampler feedback

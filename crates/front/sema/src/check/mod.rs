@@ -26,6 +26,7 @@ use crate::build::{Builder, OpenBuffers};
 use crate::names::{Observer, Scopes};
 use crate::options::Options;
 use crate::report::message;
+use crate::symbol;
 use crate::tree::Program;
 
 /// A checked file.
@@ -62,7 +63,7 @@ pub fn check(
     declaration::check_all(&mut checker, ast.top_level);
     template::check_requested(&mut checker);
 
-    let Checker { mut build, scopes, mut buffers, undefined_members, .. } = checker;
+    let Checker { mut build, scopes, mut buffers, undefined_members, templates, .. } = checker;
     undefined_members.into_iter().for_each(|(_, name)| build.object_at(true, name, message::undefined_static_member));
     buffers.close(&mut build);
     let Builder { mut program, body, writes, mut report, .. } = build;
@@ -71,9 +72,12 @@ pub fn check(
     let counted =
         report.diagnostics().check().and_then(|()| count_uniforms(&mut program, &options.language, &mut report));
     counted.and_then(|()| writes.finish(&mut program, &mut report)).ok();
+    scopes.qualify_names(&mut program, &mut ast.names);
+    if options.language.has_symbols && counted.is_ok() {
+        program.symbols = symbol::of_all(&program, &ast.names, &templates);
+    }
     if !program.types.enums.is_empty() {
         program.erase_enums();
     }
-    scopes.qualify_names(&mut program, &mut ast.names);
     Analysis { program, scopes }
 }

@@ -11,7 +11,7 @@ use hlslc_target::{Model, Stage};
 use crate::builtins::attribute::{
     CLIP_PLANES, DOMAIN, EARLY_DEPTH_STENCIL, INCLUDE_HELPER_LANES, INSTANCE, MAX_TESSELLATION_FACTOR,
     MAX_VERTEX_COUNT, NUM_THREADS, OUTPUT_CONTROL_POINTS, OUTPUT_TOPOLOGY, Optional, PARTITIONING,
-    PATCH_CONSTANT_FUNCTION, ROOT_SIGNATURE, Required, WAVE_SIZE, of_stage,
+    PATCH_CONSTANT_FUNCTION, ROOT_SIGNATURE, Required, SHADER, WAVE_SIZE, of_stage,
 };
 use crate::builtins::need::Need;
 use crate::constant;
@@ -87,7 +87,7 @@ pub fn parse(reader: &mut Reader) -> Checked<EntryAttributes> {
         }
         Stage::Domain => parsed.domain = Some(reader.choice(DOMAIN, DOMAINS)?),
         Stage::Hull => reader.hull(&mut parsed)?,
-        Stage::Effect | Stage::RootSignature | Stage::Library | Stage::Texture => {}
+        _ => {}
     }
     Ok(parsed)
 }
@@ -112,10 +112,8 @@ impl<'a> Reader<'a> {
         let known = if function == self.function { of_stage(self.options.profile.stage) } else { &[] };
         for attribute in &self.program[self.program[function].attributes] {
             let name = &self.names[attribute.name];
-            let is_of_waves = || [WAVE_SIZE, INCLUDE_HELPER_LANES].iter().any(|it| it.eq_ignore_ascii_case(name));
-            if name != ROOT_SIGNATURE.0
-                && !known.contains(&name)
-                && !(Need::Dxc.is_known(self.options) && is_of_waves())
+            let is_of_dxc = || [SHADER, WAVE_SIZE, INCLUDE_HELPER_LANES].iter().any(|it| it.eq_ignore_ascii_case(name));
+            if name != ROOT_SIGNATURE.0 && !known.contains(&name) && !(Need::Dxc.is_known(self.options) && is_of_dxc())
             {
                 self.diagnostics.push(message::foreign_attribute(attribute.location, name));
             }

@@ -161,9 +161,10 @@ impl Walk<'_> {
                 self.reader.diagnostics.fail(message::recursion(call, name, self.reader.options.profile));
             }
             State::Unseen => {
+                let is_import = self.reader.options.language.has_imports && program.symbol(id).is_some();
                 if function.is_unbuilt {
                     self.reader.diagnostics.fail(unbuilt(call));
-                } else if function.body.is_none() && !program.is_abstract(id) {
+                } else if function.body.is_none() && !program.is_abstract(id) && !is_import {
                     self.reader.diagnostics.fail(message::missing_body(call, name));
                 }
                 self.states[id] = State::Open;

@@ -112,6 +112,8 @@ pub struct Function {
     pub has_this: bool,
     /// Whether it is declared `export`, which counts only in a library.
     pub is_exported: bool,
+    /// No other library can call it: it is `static` or `inline`, is defined inside its struct, or comes from a template.
+    pub(crate) is_internal: bool,
     /// It is `static`, so fxc passes it over as it looks for the entry point.
     pub(crate) is_hidden: bool,
     /// Its signature needs what hlslc does not have yet, so it has no body and cannot be called.
@@ -142,6 +144,7 @@ impl Function {
             owner: None,
             has_this: false,
             is_exported: false,
+            is_internal: true,
             is_hidden: false,
             is_unbuilt: false,
             parameters: List::EMPTY,

@@ -40,6 +40,8 @@ pub struct Program {
     pub statics: Vec<VariableId>,
     pub vulkan_attributes: Vec<VulkanAttribute>,
     pub effect: effect::Effect,
+    /// In a library of Shader Model 6, the symbol of each function that is not internal, in order.
+    pub(crate) symbols: Vec<(FunctionId, String)>,
 
     pub expressions: IdVec<ExpressionId, Expression>,
     pub loops: IdVec<LoopId, Loop>,
@@ -121,6 +123,11 @@ impl Program {
             target = Annotated::Field(base, index);
         }
         self.vulkan_attributes.iter().filter(move |it| it.target == target).map(|it| it.kind)
+    }
+
+    /// What a linker knows a function by. `None` if no other library can call it.
+    pub fn symbol(&self, function: FunctionId) -> Option<&str> {
+        Some(&self.symbols[self.symbols.binary_search_by_key(&function, |it| it.0).ok()?].1)
     }
 
     /// The function of a name that fxc takes as an entry point: the last that has a body.

@@ -195,6 +195,11 @@ impl Types {
         self.array(ty).is_some_and(|array| array.role != ArrayRole::Plain)
     }
 
+    /// Whether it is a struct with no object in it.
+    pub fn is_plain_struct(&self, ty: TypeId) -> bool {
+        matches!(self.kind(ty), TypeKind::Struct(_)) && !self.has_objects(ty)
+    }
+
     pub fn is_empty_struct(&self, ty: TypeId) -> bool {
         matches!(self.kind(ty), TypeKind::Struct(_)) && self.components(ty) == 0
     }

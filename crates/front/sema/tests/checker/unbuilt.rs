@@ -5,13 +5,8 @@ use hlslc_target::Switches;
 use crate::{accepted, run, switched};
 
 /// Declarations, and a statement that needs them.
-const CASES: [(&str, &str); 12] = [
+const CASES: [(&str, &str); 10] = [
     ("bool f() { RayQuery<RAY_FLAG_NONE> q; while (q.Proceed()) {} return q.CommittedStatus(); }", "f();"),
-    (
-        "RaytracingAccelerationStructure s; void TraceRay(int p) { TraceRay(s, 0, 0, 0, 0, 0, (RayDesc)0, p); }",
-        "TraceRay(1);",
-    ),
-    ("struct [raypayload] P { int a : read(caller) : write(miss); }; int f(P p) { return InstanceID(); }", "f((P)0);"),
     ("void f(out indices uint3 t[1], in payload int p) { SetMeshOutputCounts(3, 1); }", "uint3 t[1]; f(t, 0);"),
     ("struct Q { RayQuery<0> q; int a; }; Q make() { Q q; return q; }", "make().a;"),
     ("template<uint F> struct Q { RayQuery<F> q; }; int first() { Q<0> q; return 1; }", "Q<0> again;"),

@@ -155,7 +155,6 @@ pub enum ObjectKind {
     ConstantBuffer,
     TextureBuffer,
     Stream(StreamKind),
-    /// It takes a binding and can be passed around. Nothing reads it, as rays are not built.
     AccelerationStructure,
     /// `texture`, without a dimension or methods.
     UntypedTexture,

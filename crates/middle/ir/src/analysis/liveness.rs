@@ -24,7 +24,9 @@ impl Liveness {
         for value in function.values().rev() {
             match function[value].op {
                 Op::StoreArray => {}
-                Op::StoreMemory if is_shared(function.operand(value, 0)) => shared_stores.push(value),
+                Op::StoreMemory if is_shared(function.operand(value, 0)) && !function.storage.shares_with_others => {
+                    shared_stores.push(value)
+                }
                 Op::Return => search.keep(value),
                 // A loop that never ends is an effect too.
                 Op::End if !function.is_exited(value) && function[function.operand(value, 0)].op == Op::Loop => {

@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 use hlslc_base::id::List;
 use hlslc_base::source::Location;
-use hlslc_interface::{PointerId, REGISTER_BYTES, ResourceId, TypeId, WORD_BYTES};
+use hlslc_interface::{ImportId, PointerId, REGISTER_BYTES, RayValue, ResourceId, TypeId, WORD_BYTES};
 
 use super::ids::{ArrayId, MessageId, SharedId, Value};
 use super::payload::{AtomicOp, Barrier, Hint, InstanceField, Packed, VaryingComponent};
@@ -143,7 +143,7 @@ fields! {
     Binding: pub instance_field, with_instance_field: InstanceField in detail;
     /// How many bytes on from what the operands address.
     Offset: pub offset, with_offset: u32 in immediate;
-    /// The type of what lies at an address.
+    /// The type of what lies at an address, or of a payload.
     Layout: pub layout, with_layout: TypeId in immediate;
     /// An address is a multiple of two to this power.
     Alignment: pub alignment, with_alignment: u8 in detail;
@@ -156,6 +156,10 @@ fields! {
     Atomic: pub atomic_op, with_atomic_op: AtomicOp in detail;
     /// The operation that combines the values of two lanes.
     Combiner: pub combiner, with_combiner: Op in detail;
+    /// Which scalar of those that pass, or which component of a ray's value.
+    Place: pub place, with_place: u32 in immediate;
+    Import: pub import, with_import: ImportId in immediate;
+    Ray: pub ray_value, with_ray_value: RayValue in detail;
     Stream: pub stream, with_stream: u32 in immediate;
     Barrier: pub barrier, with_barrier: Barrier in immediate;
     Message: pub message, with_message: MessageId in immediate;

@@ -45,6 +45,8 @@ pub struct Storage {
     pub messages: IdVec<MessageId, Message>,
     /// A loop that writes to a view or to shared memory is unrolled where fxc may keep it, and so not know the addresses.
     pub has_unrolled_writes: bool,
+    /// The functions that call this one, or that it calls, may read its shared memory.
+    pub shares_with_others: bool,
     /// Floats keep their denormals, as doubles do.
     pub keeps_denormals: bool,
 }

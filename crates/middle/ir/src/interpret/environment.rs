@@ -1,6 +1,6 @@
 //! What lies outside a running shader: its inputs, its resources, and whoever watches its effects.
 
-use hlslc_interface::{PointerId, ResourceId};
+use hlslc_interface::{ImportId, PointerId, RayValue, ResourceId};
 use smallvec::SmallVec;
 
 use crate::function::{InstanceField, SharedId, Value, VaryingComponent};
@@ -54,6 +54,20 @@ pub enum Event {
     Discard,
     Emit(u32),
     Cut(u32),
+    /// The place, the type and the bits of what the caller gets.
+    Answer(u32, Type, u64),
+    IgnoreHit,
+    AcceptHit,
+}
+
+/// A `Call`, `TraceRay`, `CallShader` or `ReportHit`, with the bits of its operands.
+#[derive(Clone, Debug)]
+pub struct Callout {
+    pub op: Op,
+    pub import: Option<ImportId>,
+    pub scene: Option<Handle>,
+    /// Those that are set, each with its position among the scalars.
+    pub scalars: Vec<(u32, Type, u64)>,
 }
 
 pub type Words = SmallVec<[u32; 4]>;
@@ -122,6 +136,25 @@ pub trait Environment {
 
     /// A field of what is bound to an element of a pointer.
     fn instance(&mut self, _pointer: PointerId, _element: u32, _field: InstanceField) -> u32 {
+        0
+    }
+
+    /// What the caller passes in a place.
+    fn argument(&mut self, _invocation: usize, _place: u32, _ty: Type) -> u64 {
+        0
+    }
+
+    /// Gives a number that stands for all that comes back. For a `ReportHit` its lowest bit is the result.
+    fn call(&mut self, _invocation: usize, _callout: &Callout) -> u64 {
+        0
+    }
+
+    /// What comes back in a place from the [`call`](Self::call) that gave this `outcome`.
+    fn returned(&mut self, _outcome: u64, _place: u32, _ty: Type) -> u64 {
+        0
+    }
+
+    fn ray_value(&mut self, _invocation: usize, _which: RayValue, _component: u32) -> u32 {
         0
     }
 

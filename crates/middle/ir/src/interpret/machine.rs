@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::arithmetic::{compute, mask};
 use super::environment::{Environment, Event, Handle, Inexact, Schedule, Word};
+use super::link;
 use super::plan::Plan;
 use super::state::{Memory, Values, WORD_BYTES, from_words, words_of};
 use super::wave::Wave;
@@ -206,6 +207,7 @@ impl Machine<'_> {
                 let (size, together, is_helper) = (self.environment.wave_size(), &self.together, &self.is_discarded);
                 Wave { size, together, is_helper }.execute(op, self.function, &mut self.values, value, invocation)
             }
+            Family::Link(op) => link::execute((op, value), invocation, self.function, &self.values, self.environment),
             Family::Fetch(_) | Family::Query(_) => {
                 let results = self.environment.access(&self.values.request(self.function, value, invocation));
                 self.values.set_components(value, invocation, results);

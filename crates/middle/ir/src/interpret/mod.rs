@@ -7,6 +7,7 @@
 
 mod arithmetic;
 mod environment;
+mod link;
 mod machine;
 mod plan;
 mod state;
@@ -14,5 +15,5 @@ mod state;
 mod tests;
 mod wave;
 
-pub use environment::{Environment, Event, Handle, Inexact, Request, Schedule, Word};
+pub use environment::{Callout, Environment, Event, Handle, Inexact, Request, Schedule, Word};
 pub use machine::{OutOfFuel, interpret, is_coarse};

@@ -20,6 +20,8 @@ pub enum Class {
     Number,
     /// A number or a bool.
     Scalar,
+    /// A scalar or an object.
+    Passed,
     /// An integer of any width. As a result it is an `Int` unless another is asked for.
     Whole,
     /// An integer of any width, the same one throughout the row.
@@ -68,6 +70,7 @@ pub enum Operands {
 pub enum Field {
     Bits, Serial, Poison, Varying, Used, Resource, Shared, Pointer, Binding, Offset, Component, Array, Column, Channel,
     Atomic, Stream, Barrier, Message, Hint, Default, Shape, Next, Exits, Edge, Vector, Layout, Alignment, Combiner,
+    Place, Import, Ray,
 }
 
 bitflags! {
@@ -102,6 +105,7 @@ macro_rules! opcodes {
     (@class Cell) => { Class::Cell };
     (@class Number) => { Class::Number };
     (@class Scalar) => { Class::Scalar };
+    (@class Passed) => { Class::Passed };
     (@class Whole) => { Class::Whole };
     (@class Integer) => { Class::Integer };
     (@class Real) => { Class::Real };

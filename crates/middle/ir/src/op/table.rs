@@ -279,6 +279,30 @@ opcodes! {
         /// (scope, as SPIR-V numbers them). A time, which keeps its place among the effects.
         Clock            "clock"             (Int) -> Int64        {}             [WRITES]          0 1     WIDTHS;
     }
+    /// Passes values between the functions of libraries, or the stages of ray tracing. Scalars are named by their
+    /// [places](hlslc_interface::Routine).
+    Link(LinkOp) {
+        /// What the caller has passed. All that are read are read before the first `Answer`.
+        Argument   "argument"    () -> Scalar       {Place}     []                0 0     RAYS;
+        /// Gives the caller a scalar. An `inout` one that gets none keeps its value.
+        Answer     "answer"      (Scalar) -> Void   {Place}     [WRITES]          0 1     RAYS;
+        /// (every scalar of the parameters). Those of an `out` one are undefined.
+        Call       "call"        [Scalar] -> Tuple  {Import}    [WRITES CLOBBERS] 0 FETCH RAYS;
+        /// (scene, flags, mask, hit group offset, hit group stride, miss shader, origin xyz, least t, direction xyz,
+        /// greatest t, the payload's scalars)
+        TraceRay   "trace_ray"   [Passed] -> Tuple  {Layout}    [WRITES CLOBBERS] 0 FETCH RAYS;
+        /// (shader, the payload's scalars)
+        CallShader "call_shader" [Scalar] -> Tuple  {Layout}    [WRITES CLOBBERS] 0 FETCH RAYS;
+        /// A scalar that one of those three has given back. It comes before any other effect.
+        Returned   "returned"    (Tuple) -> Scalar  {Place}     []                0 0     RAYS;
+        /// (t, kind, the attributes' scalars). Whether the hit is accepted.
+        ReportHit  "report_hit"  [Scalar] -> Bool   {Layout}    [WRITES CLOBBERS] 0 FETCH RAYS;
+        /// This and the next end the shader, so a `return` follows.
+        IgnoreHit  "ignore_hit"  () -> Void         {}          [WRITES]          0 1     RAYS;
+        AcceptHit  "accept_hit"  () -> Void         {}          [WRITES]          0 1     RAYS;
+        /// It reads, as a hit that is accepted shortens the ray.
+        RayValue   "ray_value"   () -> Word         {Ray Place} [READS]           0 1     RAYS;
+    }
     /// Gives a function its structure. A `Void` operand is the opening marker of a construct.
     Control(ControlOp) {
         If       "if"       (Bool) -> Void {Next Hint}    [CONTROL OPENS] 0 1;
@@ -313,6 +337,9 @@ macro_rules! predicates {
 }
 
 impl Op {
+    /// How many operands of a `TraceRay` come before the payload.
+    pub const TRACE_OPERANDS: usize = 14;
+
     predicates! {
         is_arithmetic: FOLDS,
         is_commutative: COMMUTES,

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::slice::Iter;
 
-use hlslc_interface::VaryingId;
+use hlslc_interface::{RayValue, VaryingId};
 
 use crate::function::{AtomicOp, Hint, InstanceField, Instruction, Marks, VaryingComponent};
 use crate::op::{Field, Op};
@@ -32,6 +32,7 @@ pub(super) fn spell(instruction: &Instruction, field: Field) -> Option<String> {
         Field::Binding => format!("{:?}", instruction.instance_field()),
         Field::Atomic => format!("{:?}", instruction.atomic_op()),
         Field::Combiner => format!("{:?}", instruction.combiner()),
+        Field::Ray => format!("{:?}", instruction.ray_value()),
         Field::Hint => format!("{:?}", instruction.hint()),
         Field::Default => "default".into(),
         _ => instruction.packed(field).to_string(),
@@ -53,6 +54,7 @@ pub(super) fn read(instruction: Instruction, field: Field, words: &mut Iter<'_, 
         Field::Binding => instruction.with_instance_field(named(&InstanceField::ALL, word)?),
         Field::Atomic => instruction.with_atomic_op(named(&AtomicOp::ALL, word)?),
         Field::Combiner => instruction.with_combiner(named(Op::ALL, word)?),
+        Field::Ray => instruction.with_ray_value(named(&RayValue::ALL, word)?),
         Field::Hint => instruction.with_hint(named(&Hint::ALL, word)?),
         Field::Default => instruction.with_default(true),
         _ => instruction.with_packed(field, word.parse().ok()?),

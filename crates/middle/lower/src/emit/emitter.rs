@@ -199,7 +199,9 @@ impl<'a> Emitter<'a> {
 
     /// Refuses `values`, if they survive, where invocations form no quads.
     pub fn require_quads(&mut self, values: &[Value], what: &str) {
-        if !(self.target.has_compute_gradients && self.target.profile.stage == Stage::Compute) {
+        if !(self.target.has_compute_gradients && self.target.profile.has_groups())
+            || self.target.profile.stage == Stage::Library
+        {
             return self.require_pixel_shader(values, what);
         }
         self.interface.properties.asks_for_quads = true;

@@ -65,7 +65,7 @@ pub fn at_vertex(code: &mut Emitter<'_>, value: Value, vertex: Value) -> Result<
 
 /// `memory` is flags, or a view.
 pub fn flagged_barrier(code: &mut Emitter<'_>, memory: Value, semantics: Value) -> Result<()> {
-    let (at, has_group) = (code.location(), code.target.profile.stage == Stage::Compute);
+    let (at, has_group) = (code.location(), code.target.profile.has_groups());
     let memory = if code[memory].ty == Type::Object { Some(UAV_MEMORY) } else { code.constant(memory) };
     let Some((memory, semantics)) = memory.zip(code.constant(semantics)) else {
         return fail(message::barrier_flags_not_literal(at));

@@ -4,7 +4,6 @@ use hlslc_ir::{Array, Builder, Shared, Slot, Value};
 use hlslc_sema::layout::{Layout, Packing};
 use hlslc_sema::tree::{Modifiers, Storage, VariableId};
 use hlslc_sema::types::{TypeId, TypeKind};
-use hlslc_target::Stage;
 
 use super::read::read;
 use super::root::{Local, Lvalue, Memory, Root};
@@ -164,7 +163,7 @@ fn shared_lvalue(code: &Emitter<'_>, id: VariableId, object: Value) -> Lvalue {
 
 fn declare_shared(variables: &mut Variables, code: &mut Emitter<'_>, id: VariableId) -> Result<Lvalue> {
     let (variable, profile) = (&code.program[id], code.target.profile);
-    if profile.stage != Stage::Compute {
+    if !profile.has_groups() {
         code.needs.unshare(id);
         return Ok(Lvalue::new(Root::Overrun, variable.ty));
     }

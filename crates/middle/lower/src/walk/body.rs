@@ -7,6 +7,7 @@ use hlslc_target::Stage;
 
 use super::call::run_body;
 use super::expression::evaluate;
+use super::link;
 use super::locate::initial;
 use super::statement::{function_body, initialise};
 use super::walker::Walker;
@@ -37,20 +38,10 @@ fn body(cx: &mut Walker<'_>, id: FunctionId) -> Result<Body> {
             initialise(cx, id, initializer)?;
         }
     }
-    // The result is the first output, but as in fxc a fault of the inputs is found before one of it.
-    let parameters = &program[function.parameters];
-    let inputs = parameters.iter().take_while(|&&it| program[it].modifiers.direction() == Direction::In).count();
-    parameters[..inputs].iter().try_for_each(|&parameter| declare_parameter(cx, parameter))?;
-    if function.return_type != TypeId::VOID {
-        cx.store.ports.result = Some(declare_output(&mut cx.store.ports, &mut cx.code, Declared::result(program, id))?);
+    if cx.code.target.profile.stage == Stage::Library && link::is_routine(&cx.code) {
+        link::withhold_statics(cx)?;
     }
-    parameters[inputs..].iter().try_for_each(|&parameter| declare_parameter(cx, parameter))?;
-    tessellation::check_inputs(&mut cx.code, function.location)?;
-    if cx.code.target.profile.stage == Stage::Geometry {
-        geometry::check_input(&cx.store.ports, &cx.code, function.location)?;
-    }
-    tessellation::pass_patch_through(&mut cx.store.ports, &mut cx.code)?;
-    declare_clip_distances(&mut cx.store.ports, &mut cx.code)?;
+    if link::is_routine(&cx.code) { link::take_arguments(cx, id) } else { declare_signatures(cx, id) }?;
     let result = if !cx.code.target.has_jumps {
         // With no early return, the body is walked as that of a call is.
         run_body(cx, function)?
@@ -66,6 +57,24 @@ fn body(cx: &mut Walker<'_>, id: FunctionId) -> Result<Body> {
         geometry::declare_streams(&mut cx.store.ports, &mut cx.code)?;
     }
     Ok(Body { phase: cx.store.ports.phase, function: cx.code.take_function(function.location)? })
+}
+
+fn declare_signatures(cx: &mut Walker<'_>, id: FunctionId) -> Result<()> {
+    let (program, function) = (cx.program, &cx.program[id]);
+    // The result is the first output, but as in fxc a fault of the inputs is found before one of it.
+    let parameters = &program[function.parameters];
+    let inputs = parameters.iter().take_while(|&&it| program[it].modifiers.direction() == Direction::In).count();
+    parameters[..inputs].iter().try_for_each(|&parameter| declare_parameter(cx, parameter))?;
+    if function.return_type != TypeId::VOID {
+        cx.store.ports.result = Some(declare_output(&mut cx.store.ports, &mut cx.code, Declared::result(program, id))?);
+    }
+    parameters[inputs..].iter().try_for_each(|&parameter| declare_parameter(cx, parameter))?;
+    tessellation::check_inputs(&mut cx.code, function.location)?;
+    if cx.code.target.profile.stage == Stage::Geometry {
+        geometry::check_input(&cx.store.ports, &cx.code, function.location)?;
+    }
+    tessellation::pass_patch_through(&mut cx.store.ports, &mut cx.code)?;
+    declare_clip_distances(&mut cx.store.ports, &mut cx.code)
 }
 
 fn declare_parameter(cx: &mut Walker<'_>, id: VariableId) -> Result<()> {
@@ -107,6 +116,9 @@ fn declare_parameter(cx: &mut Walker<'_>, id: VariableId) -> Result<()> {
 pub fn end_shader(cx: &mut Walker<'_>, mut result: Values) -> Result<()> {
     let function = &cx.program[cx.store.ports.function];
     cx.code.mark_precise(function.return_type, function.return_modifiers.contains(Modifiers::PRECISE), &mut result);
+    if cx.code.interface.routine.is_some() {
+        return link::answer(cx, &result).map(|()| cx.code.builder.ret());
+    }
     let mut stores = Stores::default();
     let mut incomplete = match &cx.store.ports.result {
         Some(port) if !stores.add(&cx.code, port, &result) => Some(function.name),

@@ -9,6 +9,7 @@ use hlslc_sema::types::{Majority, Object, ObjectKind, TypeId};
 
 use super::call::store_output;
 use super::expression::{evaluate, scalar};
+use super::link;
 use super::locate::locate_target;
 use super::unrolling::note_needed_constant;
 use super::walker::Walker;
@@ -22,6 +23,9 @@ use crate::lvalue::{Lvalue, Memory, Root, byte_offset};
 pub fn intrinsic(cx: &mut Walker<'_>, node: &Expression, which: Intrinsic, arguments: &[Argument]) -> Result<Values> {
     if let Intrinsic::Interlocked(kind) = which {
         return interlocked(cx, node, kind, arguments).map(|()| Values::new());
+    }
+    if let Intrinsic::Ray(call) = which {
+        return link::ray(cx, node, call, arguments);
     }
     let mut call = Call { intrinsic: which, result: node.ty, arguments, operands: Default::default() };
     for argument in arguments.iter().filter(|argument| argument.direction == Direction::In) {

@@ -9,13 +9,14 @@ use hlslc_sema::tree::{
     Argument, Direction, ExpressionId, ExpressionKind, Function, FunctionId, Modifiers, VariableId,
 };
 use hlslc_sema::types::{TypeId, TypeKind};
+use hlslc_target::Stage;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::expression::scalar;
 use super::locate::{initial, locate, locate_target};
-use super::statement;
 use super::walker::{Instance, Jumps, Return, Walker};
+use super::{link, statement};
 use crate::emit::{Emitter, Values, convert, is_unset};
 use crate::error::{Result, ensure, fail, message};
 use crate::lvalue::{Initial, Local, Lvalue, Root, This, allocate_unset, initial_from, linkage};
@@ -28,8 +29,13 @@ type Outputs = Vec<(usize, Lvalue)>;
 
 #[inline(never)]
 pub fn inline(cx: &mut Walker<'_>, call: ExpressionId, id: FunctionId, arguments: &[Argument]) -> Result<Values> {
-    if cx.program.is_abstract(id) {
-        return dispatch(cx, call, id, arguments);
+    if cx.program[id].body.is_none() {
+        let is_abstract = cx.program.is_abstract(id);
+        return if is_abstract {
+            dispatch(cx, call, id, arguments)
+        } else {
+            link::import(cx, &cx.program[call], id, arguments)
+        };
     }
     let mark = cx.mark();
     let outputs = cx.nested(|cx| {
@@ -92,7 +98,7 @@ fn evaluate_arguments(cx: &mut Walker<'_>, id: FunctionId, arguments: &[Argument
             let lvalue = locate_target(cx, argument.value)?;
             let is_this = position == 0 && cx.program[id].has_this && !matches!(lvalue.root, Root::Texel(_));
             let may_refer = cx.code.needs.references.contains(&parameter) && lvalue.ty == argument.ty;
-            if is_this || may_refer && is_memory(&mut cx.code, &lvalue) {
+            if is_this || may_refer && is_memory(&mut cx.code, &lvalue) || is_payload(cx, &lvalue, argument) {
                 Initial::Alias(lvalue)
             } else {
                 let initial = copy_in(cx, argument, &lvalue)?;
@@ -102,6 +108,14 @@ fn evaluate_arguments(cx: &mut Walker<'_>, id: FunctionId, arguments: &[Argument
         });
     }
     Ok((initials, outputs))
+}
+
+/// As with DXC, a function that ends an any-hit shader has changed the payload itself, and no copy.
+fn is_payload(cx: &Walker<'_>, lvalue: &Lvalue, argument: &Argument) -> bool {
+    cx.code.target.profile.stage == Stage::AnyHit
+        && lvalue.ty == argument.ty
+        && matches!(lvalue.root, Root::Slots(Local { variable: Some(id), .. })
+            if id == cx.program[cx.program[cx.store.ports.function].parameters][0])
 }
 
 /// Whether the argument for the target of an atomic can be one. If it is a parameter too, it may be next time.

@@ -8,6 +8,7 @@ mod builtins;
 mod call;
 mod expression;
 mod lazy;
+mod link;
 mod locate;
 mod loops;
 mod single_trip;

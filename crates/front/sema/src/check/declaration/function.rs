@@ -151,6 +151,8 @@ pub fn redeclare(cx: &mut Checker, id: FunctionId, mut new: Function, declared: 
     let attributes = [&cx.build.program[old.attributes], &cx.build.program[new.attributes]].concat();
     new.attributes = cx.build.program.attributes.add(attributes);
     cx.build.program.functions[id].attributes = new.attributes;
+    new.is_internal |= old.is_internal;
+    new.is_exported |= old.is_exported && cx.language().has_symbols;
     if declared.body.is_some() {
         cx.build.program.functions[id] = new;
         cx.announce(Definition { name: declared.name, binding: Binding::Function(id) });
@@ -208,6 +210,12 @@ pub fn signature(cx: &mut Checker, declared: &ast::Function, owner: Option<Struc
         has_this,
         is_unbuilt,
         is_hidden: result.modifiers.contains(Modifiers::STATIC) && !cx.language().has_dxc_declarations,
+        is_internal: result.modifiers.contains(Modifiers::INLINE)
+            || cx.scopes.is_in_template()
+            || match owner {
+                Some(_) => declared.qualifier.is_empty() && declared.body.is_some(),
+                None => result.modifiers.contains(Modifiers::STATIC),
+            },
         is_exported: result.modifiers.contains(Modifiers::EXPORT),
         return_majority: result.majority.unwrap_or(cx.build.options.majority),
         return_modifiers,

@@ -1,0 +1,81 @@
+//! The functions of Shader Model 6 that take values and no signatures: the stages of ray tracing, and what libraries
+//! export and import.
+
+use hlslc_base::define_id;
+
+use crate::buffer::TypeId;
+
+define_id! {
+    pub struct ImportId;
+}
+
+/// Code names a scalar that passes by its *place*: its number among those of all the parameters and then of the
+/// result, each in the order of the source, with matrices row by row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Routine {
+    /// With its namespaces.
+    pub name: String,
+    /// The name that tells it from its overloads, as DXC spells that.
+    pub symbol: String,
+    pub parameters: Vec<Formal>,
+    pub result: Option<TypeId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Formal {
+    pub name: String,
+    pub ty: TypeId,
+    /// `in` or `inout`
+    pub passes_in: bool,
+    /// `out` or `inout`
+    pub passes_out: bool,
+}
+
+/// What a stage of ray tracing can ask about its dispatch, its ray and its hit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum RayValue {
+    DispatchIndex,
+    DispatchDimensions,
+    WorldOrigin,
+    WorldDirection,
+    TMin,
+    TCurrent,
+    Flags,
+    ObjectOrigin,
+    ObjectDirection,
+    /// This and the next have three rows of four components.
+    ObjectToWorld,
+    WorldToObject,
+    InstanceIndex,
+    InstanceId,
+    GeometryIndex,
+    PrimitiveIndex,
+    HitKind,
+}
+
+impl RayValue {
+    #[rustfmt::skip]
+    pub const ALL: [Self; 16] = [
+        Self::DispatchIndex, Self::DispatchDimensions, Self::WorldOrigin, Self::WorldDirection, Self::TMin, Self::TCurrent,
+        Self::Flags, Self::ObjectOrigin, Self::ObjectDirection, Self::ObjectToWorld, Self::WorldToObject,
+        Self::InstanceIndex, Self::InstanceId, Self::GeometryIndex, Self::PrimitiveIndex, Self::HitKind,
+    ];
+
+    /// Otherwise it is made of `uint`s.
+    pub const fn is_float(self) -> bool {
+        use RayValue::{
+            ObjectDirection, ObjectOrigin, ObjectToWorld, TCurrent, TMin, WorldDirection, WorldOrigin, WorldToObject,
+        };
+        matches!(
+            self,
+            WorldOrigin
+                | WorldDirection
+                | TMin
+                | TCurrent
+                | ObjectOrigin
+                | ObjectDirection
+                | ObjectToWorld
+                | WorldToObject
+        )
+    }
+}
