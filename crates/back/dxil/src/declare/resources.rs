@@ -47,7 +47,13 @@ pub struct Handles {
 impl Handles {
     pub fn get(&self, resource: ResourceId, element: Option<u32>) -> Handle {
         let find = |key| Some(self.bound[self.bound.binary_search_by_key(&key, |it| it.0).ok()?].1);
-        let binding = find((resource, None)).or_else(|| find((resource, element)));
+        let mut binding = find((resource, None)).or_else(|| find((resource, element)));
+        // The validator refuses a constant index past the end, so the last element stands for it.
+        if let (Some(bound), Some(element)) = (&mut binding, element)
+            && !(bound.first..=bound.last).contains(&bound.base.wrapping_add(element))
+        {
+            bound.base = bound.last.wrapping_sub(element);
+        }
         Handle { ty: self.types[resource].expect("the resource is used"), binding }
     }
 }
@@ -234,12 +240,12 @@ fn sort(requests: &mut [Request], module: &Module, liveness: &[Liveness]) {
         let first_use = if is_member(resource) { uses.iter().position(is_own) } else { None };
         let (turn, forwards, backwards) = match resource.kind {
             _ if resource.is_implicit() => (0, None, None),
-            ResourceKind::TextureBuffer => (4, Some(resource.ordinal), None),
+            ResourceKind::TextureBuffer => (5, Some(resource.ordinal), None),
             _ if resource.flags.contains(ResourceFlags::IN_BUFFER) => {
                 // A buffer's ordinal follows those of its members.
                 let buffers = resources.iter().filter(|it| it.kind == ResourceKind::ConstantBuffer);
                 let around = buffers.map(|it| it.ordinal).filter(|&it| it > resource.ordinal).min();
-                (3, around, Some(Reverse(resource.ordinal)))
+                (3 + u8::from(around.is_none()), around, Some(Reverse(resource.ordinal)))
             }
             _ => (1 + u8::from(resource.group.is_some()), Some(resource.ordinal), None),
         };

@@ -61,7 +61,12 @@ pub fn declare(
             },
             start: if is_packed(first) && !is_listed { Some(Start { row: 0, lane: 0 }) } else { None },
             stream: first.stream,
-            used: 0,
+            // DXC stores every patch constant, set or not.
+            used: if (stage, signature) == (Stage::Hull, Signature::PatchConstant) {
+                (1 << first.components) - 1
+            } else {
+                0
+            },
             indexed: 0,
         };
         check_element(description, &element, first)?;

@@ -2,7 +2,7 @@
 
 use hlslc_base::IdVec;
 use hlslc_bitcode::{Module, TypeId};
-use hlslc_interface::{ComponentType, RegisterClass};
+use hlslc_interface::{ComponentType, Extent, RegisterClass};
 use smallvec::SmallVec;
 
 use super::tags::{annotation, field};
@@ -27,7 +27,13 @@ impl<'a> Types<'a> {
         }
         for range in &description.ranges {
             let one = range.layout.map_or_else(|| object(module, range), |layout| this.structs[layout]);
-            let all = arrays(module, one, range.extent.lengths());
+            // The validator looks through only one array for the struct of a constant buffer.
+            let all = match (&range.extent, range.ty.kind) {
+                (Extent::Array(_), Kind::ConstantBuffer | Kind::TextureBuffer) => {
+                    arrays(module, one, range.extent.count().as_slice())
+                }
+                (extent, _) => arrays(module, one, extent.lengths()),
+            };
             this.ranges.push(module.types.pointer(all, 0));
         }
         this

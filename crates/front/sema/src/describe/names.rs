@@ -18,6 +18,11 @@ pub fn cxx_name(types: &Types, names: &Interner, ty: TypeId) -> String {
     }
 }
 
+pub(super) fn unqualified(name: &str) -> &str {
+    name.rsplit(':').next().unwrap_or(name)
+}
+
+/// The checker puts namespaces into names only as it ends, and the arguments of a template are spelled before that.
 fn struct_name(types: &Types, names: &Interner, id: StructId) -> String {
     let it = &types.structs[id];
     let Some(name) = it.name.or(it.alias) else {
@@ -25,7 +30,7 @@ fn struct_name(types: &Types, names: &Interner, id: StructId) -> String {
         return earlier.count().checked_sub(1).map_or("anon".into(), |number| format!("anon.{number}"));
     };
     let scope = it.outer.map_or_else(|| it.namespaces.clone(), |outer| struct_name(types, names, outer) + "::");
-    [&scope, &names[name], &it.cxx_suffix].concat()
+    [&scope, unqualified(&names[name]), &it.cxx_suffix].concat()
 }
 
 /// `<float, 3>`, or a mark in the place of a long list.

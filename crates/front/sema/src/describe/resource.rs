@@ -7,6 +7,7 @@ use hlslc_interface::{
 use hlslc_target::Language;
 use smallvec::SmallVec;
 
+use super::names::unqualified;
 use crate::layout::{Layout, Packing};
 use crate::tree::{Buffer, BufferKind, Modifiers, Program, Reservation, Storage, Variable, VariableId};
 use crate::types::{Array, Normalization, Object, ObjectKind, Permission, ScalarType, TypeId, TypeKind, Types};
@@ -40,7 +41,7 @@ pub fn buffer(program: &Program, names: &Interner, buffer: &Buffer, interface: &
 
 /// DXIL leaves out the namespaces of a resource.
 fn bound_name<'a>(program: &Program, name: &'a str) -> &'a str {
-    if program.types.has_dxil_buffers { name.rsplit(':').next().unwrap_or(name) } else { name }
+    if program.types.has_dxil_buffers { unqualified(name) } else { name }
 }
 
 fn place(resource: &mut Resource, space: Option<u32>) {
@@ -211,7 +212,9 @@ impl Walk<'_> {
 /// The name of the member that a base is.
 pub(super) fn base_name<'a>(types: &Types, names: &'a Interner, base: TypeId) -> &'a str {
     match types.kind(base) {
-        TypeKind::Struct(id) if types.has_dxil_buffers => types.structs[id].name.map_or("", |name| &names[name]),
+        TypeKind::Struct(id) if types.has_dxil_buffers => {
+            types.structs[id].name.map_or("", |name| unqualified(&names[name]))
+        }
         _ => "$super",
     }
 }

@@ -6,7 +6,7 @@ use hlslc_interface::{Interface, OutputTopology, Signature, SystemValue, Varying
 use hlslc_ir::{Phase, VaryingComponent};
 use hlslc_sema::tree::{Annotated, FunctionId, Modifiers, Program, Semantic, Variable, VariableId};
 use hlslc_sema::types::{Field, Majority, StructId, TypeId};
-use hlslc_target::Stage;
+use hlslc_target::{Stage, Target};
 use smallvec::SmallVec;
 
 /// For each component of a parameter, or of one vertex of it, where it lies. An object lies nowhere, and neither does
@@ -34,7 +34,14 @@ impl Ports {
 
     /// The rows from one of `length` elements of `step` components to the next, if they are rows of one array that can
     /// be indexed.
-    pub fn row_step(&self, interface: &Interface, port: usize, start: u32, (step, length): (u32, u32)) -> Option<u32> {
+    pub fn row_step(
+        &self,
+        interface: &Interface,
+        target: &Target,
+        port: usize,
+        start: u32,
+        (step, length): (u32, u32),
+    ) -> Option<u32> {
         let port = &self.inputs[port].1;
         let at = |component: u32| port.get(component as usize).copied().flatten();
         let (first, second) = (at(start)?, at(start + step)?);
@@ -43,7 +50,11 @@ impl Ports {
         // Index ranges must not overlap, as that of a matrix would if it were packed beside an array.
         let has_own_registers =
             rows[row.array?.first].starts_register || row.components == 4 || interface.profile.stage == Stage::Vertex;
-        let is_indexable = has_own_registers && row.system_value == SystemValue::None;
+        let is_indexable = match target.varyings_are_elements {
+            // DXC indexes the elements of any array, and never the vectors of a matrix.
+            true => step.is_multiple_of(u32::from(row.array?.vectors) * u32::from(row.components)),
+            false => has_own_registers && row.system_value == SystemValue::None,
+        };
         let is_alike = first.component == second.component && row.array == rows.get(second.varying)?.array;
         let step = second.varying.index().checked_sub(first.varying.index()).filter(|&step| step > 0)?;
         if length > 1 && is_indexable && is_alike { Some(step as u32) } else { None }

@@ -339,6 +339,12 @@ impl<'a, 'b> Rows<'a, 'b> {
             Some((_, other)) if target.varyings_are_variables && other.stated_location != row.stated_location => {
                 message::input_locations_differ
             }
+            Some((id, other))
+                if target.varyings_are_elements && other.is_special() && shape(other).1 == shape(&row).1 =>
+            {
+                rows[id].components = other.components.max(row.components);
+                return Ok((signature, id));
+            }
             Some((id, other)) if shape(other) == shape(&row) => {
                 return Ok((signature, id));
             }

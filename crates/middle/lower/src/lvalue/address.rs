@@ -36,7 +36,7 @@ pub fn is_addressable(store: &Store, code: &Emitter<'_>, lvalue: &Lvalue, term: 
         Root::Constant(constant) => steps_by_rows(row_layout(code.types, code.program.type_of(constant)), 0),
         Root::Uniform(uniform) => steps_by_rows(uniform.layout, 0),
         Root::Input { port, .. } => {
-            store.ports.row_step(&code.interface, port, lvalue.start, (term.step, term.length)).is_some()
+            store.ports.row_step(&code.interface, code.target, port, lvalue.start, (term.step, term.length)).is_some()
         }
         Root::Memory(_) | Root::OutOfRange { .. } | Root::Overrun => true,
         Root::Texel(_) | Root::Parts(_) => false,

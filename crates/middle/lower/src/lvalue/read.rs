@@ -184,7 +184,9 @@ fn load_texel(code: &mut Emitter<'_>, lvalue: &Lvalue, texel: &Texel) -> Values 
 
 fn read_input(ports: &Ports, code: &mut Emitter<'_>, lvalue: &Lvalue, port: usize, vertex: Option<Value>) -> Values {
     let terms = if check_objects(code, lvalue) { &[] } else { &lvalue.terms[..] };
-    let step = |term: &Term| ports.row_step(&code.interface, port, lvalue.start, (term.step, term.length)).unwrap_or(0);
+    let step = |term: &Term| {
+        ports.row_step(&code.interface, code.target, port, lvalue.start, (term.step, term.length)).unwrap_or(0)
+    };
     let row = weighted_sum(&mut code.builder, terms, step);
     each(code, lvalue, |code, component, ty| {
         let (variable, port) = &ports.inputs[port];

@@ -7,6 +7,7 @@ use super::{register, variable};
 use crate::build::{Builder, composite, conversion, state_value};
 use crate::builtins::modifier::Position;
 use crate::check::{Checker, attribute, declaration, effect, expression, specifier};
+use crate::names::{Binding, NameKind};
 use crate::options::Options;
 use crate::report::{Checked, message};
 use crate::tree::effect::{Global, Value};
@@ -46,12 +47,15 @@ pub fn declare(
     };
     let modifiers = variable.modifiers | Modifiers::UNIFORM;
     let variable = Variable { ty, storage, modifiers, reservations, initializer, ..variable };
-    // To DXC the members of a buffer are in no namespace, unless one opens inside it.
+    // To DXC the members of a buffer are global, as well as in the namespace around that.
     let is_global = cx.language().has_dxc_declarations && cx.buffers.is_directly_in_declared(cx.scopes.space());
     let outer = cx.scopes.enter(if is_global { None } else { cx.scopes.space() });
     let id = variable::bind(cx, variable, declared.name, Position::Global);
     cx.scopes.enter(outer);
     let id = id?;
+    if is_global && outer.is_some() {
+        cx.declare(declared.name, NameKind::Value, Binding::Variable(id));
+    }
     cx.buffers.add(&mut cx.build, id, declared.bindings.pack_offset)?;
     if cx.language().keeps_effects {
         cx.build.program.effect.globals.insert(id, Global { annotations, objects });
