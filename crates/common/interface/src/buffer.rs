@@ -75,7 +75,7 @@ pub enum Encoding {
 }
 
 impl Type {
-    pub(crate) fn components(&self) -> u32 {
+    pub fn components(&self) -> u32 {
         self.elements.max(1) * self.rows * self.columns
     }
 }

@@ -3,7 +3,7 @@
 use hlslc_base::define_id;
 use hlslc_base::source::{Location, Ordinal};
 
-use crate::numbered;
+use crate::{Encoding, numbered};
 
 define_id! {
     /// An index into one of the three lists that [`Signature`] names.
@@ -36,6 +36,8 @@ pub struct Varying {
     /// 1 to 4.
     pub components: u8,
     pub precision: Precision,
+    /// Only DXIL tells `unorm` and `snorm` floats from others.
+    pub encoding: Encoding,
     /// Set on outputs too, as rows that interpolate differently share no register.
     pub interpolation: Interpolation,
     /// A pixel shader reads it at the three vertices of its triangle.

@@ -188,6 +188,8 @@ pub struct Language {
     pub checks_all_returns: bool,
     /// `array.Length`
     pub arrays_have_length: bool,
+    /// An entry point's attribute of another stage is an error, `maxtessfactor` takes an integer, and `maxvertexcount` 0.
+    pub has_dxil_attributes: bool,
     /// `[UNROLL]` is `[unroll]`, and any declaration may have attributes that mean nothing.
     pub has_loose_attributes: bool,
     /// Functions have symbols that a linker knows them by.
@@ -272,6 +274,7 @@ impl Language {
             has_dxc_declarations: is_dxc,
             checks_all_returns: is_dxc,
             arrays_have_length: !is_dxc || switches.version == LanguageVersion::V2016,
+            has_dxil_attributes: is_dxc && !vulkan,
             has_loose_attributes: is_dxc,
             has_symbols: is_dxc && profile.stage == Stage::Library,
             has_imports: is_dxc && profile.stage == Stage::Library && !vulkan,

@@ -1,9 +1,7 @@
 //! The layouts of buffers as structs, under the names that DXC gives them.
 
 use hlslc_base::IdVec;
-use hlslc_interface::{
-    BufferId, Encoding, Member, Placement, Resource, ResourceFlags, Scalar, Type, TypeClass, TypeId,
-};
+use hlslc_interface::{BufferId, Member, Placement, Resource, ResourceFlags, Scalar, Type, TypeClass, TypeId};
 use rustc_hash::FxHashMap;
 
 use crate::description::{BitField, Component, Field, Leaf, Shape, Struct, StructId};
@@ -51,7 +49,7 @@ impl<'a> Layouts<'a> {
 
     fn shape(&mut self, id: TypeId) -> Shape {
         let ty = &self.placement.interface.types[id];
-        let (component, rows, columns) = (component(ty.scalar, ty.encoding), ty.rows as u8, ty.columns as u8);
+        let (component, rows, columns) = (component(ty.scalar).encoded(ty.encoding), ty.rows as u8, ty.columns as u8);
         let leaf = match ty.class {
             TypeClass::Scalar => Leaf::Scalar(component),
             TypeClass::Vector => Leaf::Vector(component, columns),
@@ -67,14 +65,18 @@ impl<'a> Layouts<'a> {
             return known;
         }
         let fields = ty.members.iter().map(|member| self.field(member)).collect();
-        let added = self.add([if ty.is_class { "class." } else { "struct." }, &ty.name].concat(), None, fields, true);
+        // Its count of components includes the resources in it, which are no members.
+        let numbers: u32 = ty.members.iter().map(|member| self.placement.interface.types[member.ty].components()).sum();
+        let host = if numbers < ty.columns { Struct::HOST_LAYOUT } else { "" };
+        let added =
+            self.add([host, if ty.is_class { "class." } else { "struct." }, &ty.name].concat(), None, fields, true);
         self.of_types.insert(id, added);
         added
     }
 
     fn field(&mut self, member: &Member) -> Field {
         let bits = |it: &hlslc_interface::BitField| {
-            let component = component(it.scalar, Encoding::Plain);
+            let component = component(it.scalar);
             BitField { name: it.name.clone(), component, offset: it.offset.into(), width: it.width.into() }
         };
         let name = if member.bit_fields.is_empty() { &member.name[..] } else { "" };
@@ -92,7 +94,7 @@ impl<'a> Layouts<'a> {
             Leaf::Matrix { .. } => !is_native,
             Leaf::Struct(id) => structs[id].name.starts_with(Struct::HOST_LAYOUT),
         };
-        if fields.iter().any(is_of_host) {
+        if fields.iter().any(is_of_host) && !name.starts_with(Struct::HOST_LAYOUT) {
             name.insert_str(0, Struct::HOST_LAYOUT);
         }
         let namesakes = self.namesakes.entry(name.clone()).or_default();
@@ -116,25 +118,18 @@ impl<'a> Layouts<'a> {
     }
 }
 
-fn component(scalar: Scalar, encoding: Encoding) -> Component {
-    let [plain, unsigned, signed] = match scalar {
-        Scalar::Float => [Component::F32, Component::UnormF32, Component::SnormF32],
-        Scalar::Double => [Component::F64, Component::UnormF64, Component::SnormF64],
-        Scalar::Float16 | Scalar::Min16Float | Scalar::Min10Float => {
-            [Component::F16, Component::UnormF16, Component::SnormF16]
-        }
-        Scalar::Uint => [Component::U32, Component::PackedU8, Component::PackedI8],
-        Scalar::Bool => [Component::Bool; 3],
-        Scalar::Int => [Component::I32; 3],
-        Scalar::Int16 | Scalar::Min16Int | Scalar::Min12Int => [Component::I16; 3],
-        Scalar::Uint16 | Scalar::Min16Uint => [Component::U16; 3],
-        Scalar::Int64 => [Component::I64; 3],
-        Scalar::Uint64 => [Component::U64; 3],
-        Scalar::Void | Scalar::Object(_) => [Component::None; 3],
-    };
-    match encoding {
-        Encoding::Plain => plain,
-        Encoding::Unsigned => unsigned,
-        Encoding::Signed => signed,
+fn component(scalar: Scalar) -> Component {
+    match scalar {
+        Scalar::Bool => Component::Bool,
+        Scalar::Int16 | Scalar::Min16Int | Scalar::Min12Int => Component::I16,
+        Scalar::Uint16 | Scalar::Min16Uint => Component::U16,
+        Scalar::Int => Component::I32,
+        Scalar::Uint => Component::U32,
+        Scalar::Int64 => Component::I64,
+        Scalar::Uint64 => Component::U64,
+        Scalar::Float16 | Scalar::Min16Float | Scalar::Min10Float => Component::F16,
+        Scalar::Float => Component::F32,
+        Scalar::Double => Component::F64,
+        Scalar::Void | Scalar::Object(_) => Component::None,
     }
 }

@@ -31,6 +31,7 @@ pub fn check_element(description: &Description, element: &Element, first: &Varyi
         _ if !element.component.is_float() && element.interpolation.is_some() && !is_flat => {
             lower::interpolated_integer(at, name)
         }
+        V::TessFactor | V::InsideTessFactor if element.indexes[0] > 0 => message::numbered_factors(at, name),
         V::Position if element.columns != 4 => message::wrong_signature_type(at, name, "a float4"),
         V::Position if is_flat => message::flat_position(at, name),
         V::Barycentrics if element.columns != 3 => message::wrong_signature_type(at, name, "a float3"),

@@ -118,10 +118,10 @@ fn gather(varyings: &IdVec<VaryingId, Varying>, stage: Stage, signature: Signatu
 
 fn component(row: &Varying) -> Component {
     match (row.component_type, row.precision == Precision::Full) {
-        (ComponentType::Float, true) => Component::F32,
+        (ComponentType::Float, true) => Component::F32.encoded(row.encoding),
         (ComponentType::Int, true) => Component::I32,
         (ComponentType::Uint, true) => Component::U32,
-        (ComponentType::Float | ComponentType::Float16, _) => Component::F16,
+        (ComponentType::Float | ComponentType::Float16, _) => Component::F16.encoded(row.encoding),
         (ComponentType::Int | ComponentType::Int16, _) => Component::I16,
         (ComponentType::Uint | ComponentType::Uint16, _) => Component::U16,
         (ComponentType::Double, _) => Component::F64,

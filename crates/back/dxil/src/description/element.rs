@@ -1,6 +1,6 @@
 //! The elements of signatures, and the tables of their types and system values.
 
-use hlslc_interface::{ComponentType, Interpolation, Precision, Scalar, SystemValue, numbered};
+use hlslc_interface::{ComponentType, Encoding, Interpolation, Precision, Scalar, SystemValue, numbered};
 use smallvec::SmallVec;
 
 use super::LANES;
@@ -44,6 +44,22 @@ impl Component {
             Self::F16 | Self::SnormF16 | Self::UnormF16 => ComponentType::Float16,
             Self::F32 | Self::SnormF32 | Self::UnormF32 => ComponentType::Float,
             Self::F64 | Self::SnormF64 | Self::UnormF64 => ComponentType::Double,
+        }
+    }
+
+    /// The `unorm` or `snorm` form of a float, or the packed form of a `U32`.
+    pub const fn encoded(self, encoding: Encoding) -> Self {
+        let (unsigned, signed) = match self {
+            Self::F16 => (Self::UnormF16, Self::SnormF16),
+            Self::F32 => (Self::UnormF32, Self::SnormF32),
+            Self::F64 => (Self::UnormF64, Self::SnormF64),
+            Self::U32 => (Self::PackedU8, Self::PackedI8),
+            _ => (self, self),
+        };
+        match encoding {
+            Encoding::Plain => self,
+            Encoding::Unsigned => unsigned,
+            Encoding::Signed => signed,
         }
     }
 

@@ -8,7 +8,7 @@ mod layout;
 mod range;
 
 use hlslc_base::IdVec;
-use hlslc_interface::{Properties, RegisterClass, Signature, SystemValue};
+use hlslc_interface::{ComponentType, Properties, RegisterClass, Signature, SystemValue};
 use hlslc_target::{Profile, Stage};
 
 pub use self::element::{Component, Element, Semantic, Start};
@@ -119,6 +119,16 @@ impl Description {
     /// Whether the code writes the signature, and does not read it.
     pub fn writes(&self, signature: Signature) -> bool {
         signature == Signature::Output || (signature == Signature::PatchConstant && self.profile.stage == Stage::Hull)
+    }
+
+    /// The type that the parts of the container give an element. They have none for a normalised float, nor at first for
+    /// a bool.
+    pub fn listed_type(&self, element: &Element) -> Option<ComponentType> {
+        match element.component {
+            Component::SnormF16 | Component::UnormF16 | Component::SnormF32 | Component::UnormF32 => None,
+            Component::Bool if self.validator < Validator::SPLIT_REFLECTION => None,
+            component => Some(component.plain()),
+        }
     }
 
     /// Whether a pixel shader runs for each sample.

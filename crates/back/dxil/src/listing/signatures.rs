@@ -3,7 +3,7 @@
 use std::fmt::{self, Formatter};
 
 use hlslc_container::signature::SignatureValue;
-use hlslc_interface::{Interpolation, Numbered, Signature, SystemValue};
+use hlslc_interface::{ComponentType, Interpolation, Numbered, Signature, SystemValue};
 
 use super::titled;
 use crate::description::Description;
@@ -32,13 +32,19 @@ pub fn write_rows(description: &Description, f: &mut Formatter<'_>) -> fmt::Resu
         writeln!(f, "; -------------------- ----- ------ -------- -------- ------- ------")?;
         let rows = rows(description, signature);
         let has_streams = rows.iter().any(|row| row.element.stream > 0);
-        rows.iter().try_for_each(|row| write_row(row, signature, has_streams, f))?;
+        rows.iter().try_for_each(|row| write_row(description, row, signature, has_streams, f))?;
         writeln!(f, "{}", if rows.is_empty() { "; no parameters" } else { ";" })?;
     }
     Ok(())
 }
 
-fn write_row(row: &Row<'_>, signature: Signature, has_streams: bool, f: &mut Formatter<'_>) -> fmt::Result {
+fn write_row(
+    description: &Description,
+    row: &Row<'_>,
+    signature: Signature,
+    has_streams: bool,
+    f: &mut Formatter<'_>,
+) -> fmt::Result {
     let element = row.element;
     let name = if has_streams { &format!("m{}:{}", element.stream, element.name) } else { &element.name };
     let (value, special) = match LATER_VALUES.iter().find(|it| it.0 == element.system_value) {
@@ -54,7 +60,7 @@ fn write_row(row: &Row<'_>, signature: Signature, has_streams: bool, f: &mut For
         Some(register) => (lanes(row.lanes), register.to_string(), lanes(used)),
         None => ("N/A".into(), special.into(), if used & 1 == 1 { "YES" } else { "NO" }.into()),
     };
-    let format = element.component.plain().name();
+    let format = description.listed_type(element).map_or("unknown", ComponentType::name);
     writeln!(f, "; {name:<20} {:>5} {mask:>6} {register:>8}{value:>9}{format:>8} {used:>6}", row.index)
 }
 

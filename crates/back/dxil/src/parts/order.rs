@@ -74,3 +74,22 @@ fn partition<T, K: Ord>(items: &mut [T], key: &impl Fn(&T) -> K) -> Range<usize>
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_list_comes_out_sorted_and_a_short_one_keeps_its_ties() {
+        for count in 0..200_usize {
+            let mut items: Vec<_> = (0..count).map(|at| (at * at % 13, at)).collect();
+            let mut stable = items.clone();
+            stable.sort();
+            sort(&mut items, &|item| item.0);
+            assert!(items.is_sorted_by_key(|item| item.0));
+            assert!(count > MOST_FOR_STABLE || items == stable);
+            items.sort();
+            assert_eq!(items, stable);
+        }
+    }
+}

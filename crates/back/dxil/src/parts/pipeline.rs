@@ -1,7 +1,7 @@
 //! `PSV0`, from which Direct3D checks that the shaders of a pipeline fit each other and its root signature.
 
 use hlslc_container::Block;
-use hlslc_interface::{Interpolation, Properties, RegisterClass, Signature, SystemValue};
+use hlslc_interface::{ComponentType, Interpolation, Properties, RegisterClass, Signature, SystemValue};
 use hlslc_target::Stage;
 use smallvec::SmallVec;
 
@@ -39,7 +39,7 @@ pub fn write(out: &mut Block<'_>, description: &Description) {
         let known = indexes.windows(element.indexes.len()).position(|run| *run == *element.indexes);
         let is_named = element.system_value == SystemValue::None;
         records.extend([if is_named { name } else { 0 }, known.unwrap_or(indexes.len()) as u32]);
-        records.extend(shape(element));
+        records.extend(shape(element, description.listed_type(element)));
         indexes.extend_from_slice(if known.is_none() { &element.indexes } else { &[] });
         name += if is_named { element.name.len() as u32 + 1 } else { 0 };
     }
@@ -130,12 +130,12 @@ fn binding_type(range: &Range) -> u32 {
 }
 
 /// The last two words of an element's record.
-fn shape(element: &Element) -> [u32; 2] {
+fn shape(element: &Element, ty: Option<ComponentType>) -> [u32; 2] {
     let (row, place) = element.start.map_or((0, 0), |start| (start.row, IS_PLACED | start.lane << 4));
     let interpolation = element.interpolation.map_or(0, Interpolation::number) as u8;
     let bytes = [
         [element.rows() as u8, row, place | element.columns, Semantic::of(element.system_value).kind],
-        [element.component.plain().number() as u8, interpolation, element.stream << 4 | element.indexed, 0],
+        [ty.map_or(0, ComponentType::number) as u8, interpolation, element.stream << 4 | element.indexed, 0],
     ];
     bytes.map(u32::from_le_bytes)
 }

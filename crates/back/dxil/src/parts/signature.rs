@@ -2,7 +2,7 @@
 
 use hlslc_container::signature::{Form, SignatureValue};
 use hlslc_container::{Block, Tag};
-use hlslc_interface::{Domain, Signature, SystemValue};
+use hlslc_interface::{ComponentType, Domain, Signature, SystemValue};
 use smallvec::SmallVec;
 
 use super::order::sort;
@@ -78,15 +78,16 @@ pub fn write(out: &mut Block<'_>, description: &Description, signature: Signatur
         out.pad_with_zeros();
     }
     for (position, row) in (0..).zip(&rows) {
+        let ty = description.listed_type(row.element);
         let words = [
             row.element.stream.into(),
             names[row.namesake],
             row.index,
             row.number,
-            row.element.component.plain().number(),
+            ty.map_or(0, ComponentType::number),
             row.register.unwrap_or(u32::MAX),
             u32::from_le_bytes([row.lanes, row.usage, 0, 0]),
-            row.element.component.precision(description.flags.is_native()).number(),
+            ty.map_or(0, |_| row.element.component.precision(description.flags.is_native()).number()),
         ];
         out.set(HEADER_BYTES + ROW_BYTES * position, &words);
     }

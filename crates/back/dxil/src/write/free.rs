@@ -28,7 +28,7 @@ pub fn constant(cx: &mut Context<'_>, value: Value, to: TypeId) -> Option<ValueI
 /// The type that a signature's components are moved as, and whether it has a sign.
 pub fn component_type(cx: &Context<'_>, at: VaryingComponent) -> (TypeId, bool) {
     match cx.declared.cell(at.signature, at.varying).map(|cell| cell.component) {
-        Some(Component::F16) => (TypeId::HALF, false),
+        Some(Component::F16 | Component::SnormF16 | Component::UnormF16) => (TypeId::HALF, false),
         Some(component @ (Component::I16 | Component::U16)) => (TypeId::I16, component == Component::I16),
         _ => (llvm_type(Type::of_component(cx.interface.varyings(at.signature)[at.varying].component_type)), false),
     }

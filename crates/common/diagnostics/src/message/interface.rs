@@ -21,6 +21,7 @@ table! {
     Error 8303 wide_varying(semantic) "'{semantic}': an input or an output cannot have 64 bits";
     Error 8304 long_semantic(most) "a semantic must have from 1 to {most} characters before its number";
     Error 8305 wrong_rows(semantic, wanted, found) "'{semantic}' must be {wanted} rows in one declaration, and not {found}";
+    Error 8305 numbered_factors(semantic) "'{semantic}' can have no number";
     Error 8306 flat_position(semantic) "'{semantic}' cannot be 'nointerpolation'";
     Error 8307 position_at_centre() "with a conservative depth output, SV_Position must be 'centroid' or 'sample', unless the shader runs for each sample";
     Error 8307 two_coverages() "a shader cannot take both SV_Coverage and SV_InnerCoverage";

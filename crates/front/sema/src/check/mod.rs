@@ -77,6 +77,9 @@ pub fn check(
         program.symbols = symbol::of_all(&program, &ast.names, &templates);
     }
     if !program.types.enums.is_empty() {
+        if options.language.has_dxil_buffers {
+            declaration::enumeration::mark_unsigned(&mut program);
+        }
         program.erase_enums();
     }
     Analysis { program, scopes }

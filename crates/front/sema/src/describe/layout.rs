@@ -196,7 +196,7 @@ impl<'a> Layouts<'a> {
         }
     }
 
-    /// The type of a variable or a field. DXIL shows `unorm` and `snorm`, and no typedef.
+    /// The type of a variable or a field. DXIL shows `unorm` and `snorm`, some enums as unsigned, and no typedef.
     fn declared(
         &mut self,
         layout: Layout,
@@ -208,12 +208,14 @@ impl<'a> Layouts<'a> {
             return self.ty(layout, alias, interface);
         }
         let plain = self.ty(layout, None, interface);
-        let encoding = match modifiers & (Modifiers::UNORM | Modifiers::SNORM) {
-            Modifiers::UNORM => Encoding::Unsigned,
-            Modifiers::SNORM => Encoding::Signed,
-            _ => return plain,
+        let mut marked = match modifiers.intersects(Modifiers::UNORM | Modifiers::SNORM | Modifiers::UNSIGNED_ENUM) {
+            true => interface::Type { encoding: encoding(modifiers), ..interface.types[plain].clone() },
+            false => return plain,
         };
-        interface.types.push(interface::Type { encoding, ..interface.types[plain].clone() })
+        if modifiers.contains(Modifiers::UNSIGNED_ENUM) && marked.scalar == interface::Scalar::Int {
+            marked.scalar = interface::Scalar::Uint;
+        }
+        interface.types.push(marked)
     }
 
     /// A type with numbers in it. `alias` is the typedef that its declaration uses.
@@ -291,6 +293,14 @@ impl<'a> Layouts<'a> {
     fn bit_field(&self, &BitField { name, bits, ty, .. }: &BitField) -> interface::BitField {
         let scalar = ty.numeric().map_or_else(Default::default, |it| numeric_type(it, Majority::Column).scalar);
         interface::BitField { name: self.names[name].to_owned(), scalar, offset: bits.offset, width: bits.width }
+    }
+}
+
+pub fn encoding(modifiers: Modifiers) -> Encoding {
+    match modifiers & (Modifiers::UNORM | Modifiers::SNORM) {
+        Modifiers::UNORM => Encoding::Unsigned,
+        Modifiers::SNORM => Encoding::Signed,
+        _ => Encoding::Plain,
     }
 }
 

@@ -8,6 +8,6 @@ mod names;
 mod resource;
 
 pub(crate) use self::layout::numeric_type;
-pub use self::layout::{Layouts, interface_type};
+pub use self::layout::{Layouts, encoding, interface_type};
 pub(crate) use self::names::{cxx_arguments, cxx_name};
 pub use self::resource::{DeclaredResource, buffer, constant, object, resources};

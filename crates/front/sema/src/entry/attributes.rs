@@ -64,6 +64,9 @@ pub struct EntryAttributes {
 
 pub fn parse(reader: &mut Reader) -> Checked<EntryAttributes> {
     let mut parsed = EntryAttributes::default();
+    if reader.options.language.has_dxil_attributes {
+        reader.check_stage()?;
+    }
     if let Some(attribute) = reader.optional(ROOT_SIGNATURE) {
         parsed.root_signature = Some((reader.text(attribute)?, attribute.location));
     }
@@ -77,7 +80,8 @@ pub fn parse(reader: &mut Reader) -> Checked<EntryAttributes> {
         Stage::Vertex => parsed.clip_planes = reader.clip_planes()?,
         Stage::Geometry => {
             let count = reader.required(MAX_VERTEX_COUNT)?;
-            parsed.max_vertex_count = Some(reader.count(count, 1..=reader.limit(MOST_VERTICES))?);
+            let least = u32::from(!reader.options.language.has_dxil_attributes);
+            parsed.max_vertex_count = Some(reader.count(count, least..=reader.limit(MOST_VERTICES))?);
             if let Some(attribute) = reader.optional(INSTANCE) {
                 if !reader.options.language.has_instancing {
                     reader.diagnostics.push(message::no_instancing(attribute.location, reader.options.profile));
@@ -117,6 +121,18 @@ impl<'a> Reader<'a> {
             {
                 self.diagnostics.push(message::foreign_attribute(attribute.location, name));
             }
+        }
+    }
+
+    /// DXC only warns of a partitioning or a topology that is out of place.
+    fn check_stage(&mut self) -> Checked<()> {
+        let own = of_stage(self.options.profile.stage);
+        let others = [Stage::Hull, Stage::Geometry, Stage::Pixel, Stage::Compute].into_iter().flat_map(of_stage);
+        let mut foreign =
+            others.filter(|name| !own.contains(name) && ![PARTITIONING.0, OUTPUT_TOPOLOGY.0].contains(name));
+        match foreign.find_map(|name| self.find(name)) {
+            Some(attribute) => self.invalid(attribute, message::attribute_of_other_stage),
+            None => Ok(()),
         }
     }
 
@@ -270,7 +286,7 @@ impl<'a> Reader<'a> {
             parsed.max_tessellation_factor =
                 match self.only_argument(attribute).and_then(|argument| self.scalar(argument)) {
                     // fxc passes over a factor that is not written as a float.
-                    Some((_, numeric)) if numeric.scalar.is_integer() => {
+                    Some((_, numeric)) if numeric.scalar.is_integer() && !self.options.language.has_dxil_attributes => {
                         self.diagnostics
                             .push(message::foreign_attribute(attribute.location, MAX_TESSELLATION_FACTOR.0));
                         None

@@ -125,6 +125,8 @@ pub struct Types {
     pub structs: IdVec<StructId, Struct>,
     /// The name of each enum, by its number.
     pub(crate) enums: Vec<Option<Symbol>>,
+    /// The numbers of those that name no type and have no negative value.
+    pub(crate) unsigned_enums: Vec<usize>,
     pub(crate) strictness: Strictness,
     /// See `Language::has_dxil_buffers`.
     pub(crate) has_dxil_buffers: bool,

@@ -145,6 +145,8 @@ bitflags::bitflags! {
         const PACK_OFFSET = 1 << 28;
         /// And this to one inside a `cbuffer` or a `tbuffer`.
         const IN_BUFFER = 1 << 29;
+        /// And this to what has the type of an enum which DXIL shows as unsigned.
+        const UNSIGNED_ENUM = 1 << 30;
     }
 }
 

@@ -2,10 +2,11 @@
 
 use hlslc_base::source::{Location, Ordinal};
 use hlslc_interface::{
-    ComponentType, Interpolation, Precision, Signature, Site, SystemValue, Varying, VaryingArray, VaryingId,
+    ComponentType, Encoding, Interpolation, Precision, Signature, Site, SystemValue, Varying, VaryingArray, VaryingId,
     interpret_semantic, is_system_semantic, split_semantic,
 };
 use hlslc_ir::{Phase, Type, VaryingComponent};
+use hlslc_sema::describe;
 use hlslc_sema::tree::{Modifiers, Semantic};
 use hlslc_sema::types::{Contents, Majority, Numeric, ScalarType, TypeKind};
 use hlslc_target::{Stage, Target};
@@ -195,6 +196,7 @@ impl<'a, 'b> Rows<'a, 'b> {
     /// be read.
     fn is_absent(&self, row: &Varying) -> bool {
         self.code.target.profile.stage == Stage::Hull
+            && !self.code.target.varyings_are_elements
             && matches!(self.site, Site::Input | Site::PatchInput)
             && self.as_at(Site::Vertex, row).is_some_and(|in_patch| in_patch.system_value != SystemValue::None)
     }
@@ -229,6 +231,7 @@ impl<'a, 'b> Rows<'a, 'b> {
             ScalarType::Uint64 => ComponentType::Uint64,
             _ if scalar.is_float() => ComponentType::Float,
             _ if scalar.is_unsigned() || scalar == ScalarType::Bool => ComponentType::Uint,
+            _ if declared.modifiers.contains(Modifiers::UNSIGNED_ENUM) => ComponentType::Uint,
             _ => ComponentType::Int,
         };
         let mut row = Varying::new(semantic.name, semantic.index, component_type, components);
@@ -261,6 +264,13 @@ impl<'a, 'b> Rows<'a, 'b> {
         {
             row.interpolation = interpolation;
         }
+        if self.code.target.varyings_are_elements && component_type.is_interpolated() {
+            row.encoding = describe::encoding(modifiers);
+            // DXC interpolates no normalised float unasked, and a stage of its packs one with the integers.
+            if row.encoding != Encoding::Plain && !is_stated {
+                row.interpolation = Interpolation::Constant;
+            }
+        }
         (row.stream, row.location, row.ordinal) = (self.stream, semantic.location, semantic.ordinal);
         if self.code.target.varyings_are_strict
             && (self.code.target.profile.stage, is_output, scalar.is_float()) == (Stage::Pixel, false, false)
@@ -290,7 +300,8 @@ impl<'a, 'b> Rows<'a, 'b> {
         if target.has_system_values {
             // A control point may name a value that the whole invocation has, such as `SV_PrimitiveID`.
             let outside = if self.ports.phase == Phase::Main { Site::Input } else { Site::PatchInput };
-            let is_in_patch = self.site == Site::Vertex && target.profile.stage != Stage::Geometry;
+            let is_in_patch =
+                self.site == Site::Vertex && target.profile.stage != Stage::Geometry && !target.varyings_are_elements;
             let is_outside = is_in_patch && self.as_at(outside, &row).is_some_and(|row| row.is_special());
             let site = if is_outside { outside } else { self.site };
             let declared_type = row.component_type;

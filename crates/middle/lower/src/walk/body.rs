@@ -92,7 +92,8 @@ fn declare_parameter(cx: &mut Walker<'_>, id: VariableId) -> Result<()> {
         initial(cx, id, argument)?
     } else {
         // A patch of empty structs still says how many control points there are.
-        let is_patch = cx.types.array(parameter.ty).is_some_and(|array| array.role != ArrayRole::Plain);
+        let is_patch = cx.types.array(parameter.ty).is_some_and(|array| array.role != ArrayRole::Plain)
+            || cx.code.target.varyings_are_elements && parameter.modifiers.intersects(Modifiers::PRIMITIVE);
         let is_uniform =
             parameter.modifiers.contains(Modifiers::UNIFORM) || !contents.contains(Contents::NUMBERS) && !is_patch;
         let source = if is_uniform && cx.code.interface.prototype.is_none() {
@@ -105,7 +106,10 @@ fn declare_parameter(cx: &mut Walker<'_>, id: VariableId) -> Result<()> {
     };
     if direction != Direction::In {
         let is_control_point = cx.code.target.profile.stage == Stage::Hull && cx.store.ports.phase == Phase::Main;
-        ensure!(!is_control_point, message::hull_output_parameter(parameter.location));
+        ensure!(
+            !is_control_point || cx.code.target.varyings_are_elements,
+            message::hull_output_parameter(parameter.location)
+        );
         let port = declare_output(&mut cx.store.ports, &mut cx.code, Declared::variable(cx.program, id))?;
         cx.store.ports.outputs.push((id, port));
     }

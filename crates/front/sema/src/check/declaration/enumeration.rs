@@ -5,6 +5,7 @@ use hlslc_syntax::ast;
 use crate::check::{Checker, expression, specifier};
 use crate::names::{Binding, NameKind, SpaceKind, Specified};
 use crate::report::{Checked, message};
+use crate::tree::{Modifiers, Program};
 use crate::types::{Numeric, ScalarType, Shape, TypeId};
 
 pub fn define(cx: &mut Checker, declared: &ast::Enum) -> Checked<TypeId> {
@@ -34,6 +35,9 @@ pub fn define(cx: &mut Checker, declared: &ast::Enum) -> Checked<TypeId> {
         values.push((constant, next));
         next = next.wrapping_add(1);
     }
+    if fixed.is_none() && !declared.is_scoped && values.iter().all(|&(_, value)| value >= 0) {
+        cx.build.program.types.unsigned_enums.push(number);
+    }
     // Between the braces the enumerators are plain integers.
     let ty = TypeId::of_enum(number, declared.is_scoped, scalar);
     for (constant, value) in values {
@@ -51,4 +55,23 @@ fn underlying(cx: &mut Checker, written: ast::TypeId) -> Checked<ScalarType> {
         Some(Numeric { scalar, shape: Shape::Scalar }) if !scalar.is_float() => Ok(scalar),
         _ => cx.fail(message::invalid_underlying_type(cx.ast[written].location)),
     }
+}
+
+/// Marks what is declared with an enum that DXIL shows as unsigned, while the enums are still there.
+pub fn mark_unsigned(program: &mut Program) {
+    let types = &program.types;
+    let mark = |ty: TypeId| match types.innermost(ty).0.enum_number() {
+        Some(number) if types.unsigned_enums.contains(&number) => Modifiers::UNSIGNED_ENUM,
+        _ => Modifiers::empty(),
+    };
+    program.variables.iter_mut().for_each(|it| it.modifiers |= mark(it.ty));
+    program.functions.iter_mut().for_each(|it| it.return_modifiers |= mark(it.return_type));
+    let marks: Vec<_> = types.structs.iter().flat_map(|it| &it.fields).map(|field| mark(field.ty)).collect();
+    program
+        .types
+        .structs
+        .iter_mut()
+        .flat_map(|it| &mut it.fields)
+        .zip(marks)
+        .for_each(|(it, mark)| it.modifiers |= mark);
 }
