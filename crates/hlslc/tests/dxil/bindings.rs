@@ -31,7 +31,10 @@ fn the_globals_are_the_first_constant_buffer_and_texture_buffers_come_last() {
 
 #[test]
 fn an_unbounded_array_follows_all_that_is_placed() {
-    assert_eq!(bindings("Texture2D a[]; Texture2D b; Texture2D d : register(t2);", "a[1][z] + b[z] + d[z]"), "a:t3 b:t0 d:t2");
+    assert_eq!(
+        bindings("Texture2D a[]; Texture2D b; Texture2D d : register(t2);", "a[1][z] + b[z] + d[z]"),
+        "a:t3 b:t0 d:t2"
+    );
 }
 
 #[test]

@@ -16,7 +16,12 @@ fn offsets(options: &Options, declarations: &str) -> Vec<u32> {
 
 /// Those of the members of its first variable.
 fn member_offsets(options: &Options, declarations: &str, read: &str) -> Vec<u32> {
-    reflect(options, &source(declarations, read)).buffers[0].variables[0].ty.members.iter().map(|it| it.offset).collect()
+    reflect(options, &source(declarations, read)).buffers[0].variables[0]
+        .ty
+        .members
+        .iter()
+        .map(|it| it.offset)
+        .collect()
 }
 
 #[test]
@@ -28,7 +33,10 @@ fn a_change_of_precision_starts_a_register_only_outside_structs() {
 
 #[test]
 fn resources_and_empty_structs_take_no_room_among_variables() {
-    assert_eq!(offsets(&options("ps_6_0"), "struct E {}; cbuffer B { float a; Texture2D t[2]; E e; float b; }"), [0, 4, 4]);
+    assert_eq!(
+        offsets(&options("ps_6_0"), "struct E {}; cbuffer B { float a; Texture2D t[2]; E e; float b; }"),
+        [0, 4, 4]
+    );
 }
 
 #[test]
@@ -40,7 +48,10 @@ fn variables_that_are_not_placed_follow_all_that_are() {
 
 #[test]
 fn the_last_vector_of_a_matrix_of_halves_counts_as_floats() {
-    assert_eq!(offsets(&with_16_bits("ps_6_2"), "half a; half3 b; half2x2 m; half c; half d[2]; half e;"), [0, 2, 16, 40, 48, 66]);
+    assert_eq!(
+        offsets(&with_16_bits("ps_6_2"), "half a; half3 b; half2x2 m; half c; half d[2]; half e;"),
+        [0, 2, 16, 40, 48, 66]
+    );
 }
 
 #[test]
@@ -72,7 +83,8 @@ fn types_have_the_names_of_cxx() {
         cbuffer B { N::Pair<uint2, true> p; Derived d[2]; E e; float2x3 m; }";
     let text = listing(&options("ps_6_0"), &source(declarations, "p.v.x"));
     let lines = text.lines().skip_while(|line| *line != "; cbuffer B").take_while(|line| *line != "; }");
-    let words = lines.map(|line| line[1..].split_whitespace().collect::<Vec<_>>().join(" ")).filter(|line| line.len() > 1);
+    let words =
+        lines.map(|line| line[1..].split_whitespace().collect::<Vec<_>>().join(" ")).filter(|line| line.len() > 1);
     expect![[r#"
         cbuffer B
         struct hostlayout.B

@@ -34,8 +34,10 @@ fn listing(options: &Options, text: &str) -> String {
 #[track_caller]
 fn assert_refused(profile: &str, cases: &[(&str, &str)]) {
     for (text, reason) in cases {
-        let Err(error) = hlslc::compile(Source::new("a.hlsl", text), &options(profile)) else { panic!("{text} compiles") };
+        let Err(error) = hlslc::compile(Source::new("a.hlsl", text), &options(profile)) else {
+            panic!("{text} compiles")
+        };
         let error = error.to_string();
-        assert!(error.starts_with("a.hlsl(") && error.contains(reason), "{text}: {error}");
+        assert!(error.starts_with("a.hlsl:") && error.contains(reason), "{text}: {error}");
     }
 }

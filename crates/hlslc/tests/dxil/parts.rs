@@ -32,7 +32,10 @@ fn the_hash_part_is_the_md5_of_the_bitcode() {
 
 #[test]
 fn a_signature_lists_its_rows_and_then_their_names() {
-    assert_eq!(words(&compile(&options("ps_6_0"), TINT), b"ISG1"), [1, 8, 0, 40, 2, 0, 3, 0, 0x0103, 0, text(b"UV\0\0")]);
+    assert_eq!(
+        words(&compile(&options("ps_6_0"), TINT), b"ISG1"),
+        [1, 8, 0, 40, 2, 0, 3, 0, 0x0103, 0, text(b"UV\0\0")]
+    );
 }
 
 #[test]
@@ -61,12 +64,18 @@ fn a_shader_asks_for_the_features_that_its_code_needs() {
         ("vs_6_0", "RWBuffer<float> u;", "return u[0];", 1 << 2),
         ("ps_6_0", "", "return WaveActiveSum(x);", 1 << 14),
         ("ps_6_0", "Texture2D<float> t; SamplerState s;", "return t.Sample(s, x, 0, x);", 1 << 8),
-        ("ps_6_6", "", "RWBuffer<uint64_t> u = ResourceDescriptorHeap[0]; InterlockedAdd(u[0], 1); return 0;", 1 << 15 | 1 << 22 | 1 << 25 | 1 << 28),
+        (
+            "ps_6_6",
+            "",
+            "RWBuffer<uint64_t> u = ResourceDescriptorHeap[0]; InterlockedAdd(u[0], 1); return 0;",
+            1 << 15 | 1 << 22 | 1 << 25 | 1 << 28,
+        ),
         ("ps_6_7", "Texture2D<float> t; SamplerState s;", "return t.Sample(s, x, int(x));", 1 << 29),
     ];
     for (profile, declarations, body, features) in cases {
         let output = if profile.starts_with("ps") { "SV_Target" } else { "OUT" };
-        let shader = compile(&options(profile), &format!("{declarations} float main(float x : X) : {output} {{ {body} }}"));
+        let shader =
+            compile(&options(profile), &format!("{declarations} float main(float x : X) : {output} {{ {body} }}"));
         assert_eq!(words(&shader, b"SFI0"), [features as u32, (features >> 32) as u32], "{body}");
     }
     let narrow = "min16float main(min16float x : X) : SV_Target { return x * x; }";

@@ -8,7 +8,8 @@ use crate::{assert_refused, listing, options, reflect, with_16_bits};
 /// Each row as `A0:1.xy`.
 fn places(rows: &[Varying]) -> String {
     let place = |row: &Varying| {
-        let lanes: String = (0..).zip("xyzw".chars()).filter(|(lane, _)| row.mask >> lane & 1 == 1).map(|it| it.1).collect();
+        let lanes: String =
+            (0..).zip("xyzw".chars()).filter(|(lane, _)| row.mask >> lane & 1 == 1).map(|it| it.1).collect();
         let register = row.register.map_or("-".into(), |register| register.to_string());
         format!("{}{}:{register}.{lanes}", row.semantic, row.semantic_index)
     };
@@ -56,7 +57,8 @@ fn system_values_lie_to_the_right_of_data_and_generated_ones_last() {
 
 #[test]
 fn distances_take_whole_rows() {
-    let fields = "float a : A; float2 c : SV_ClipDistance; float b : B; float3 d : SV_CullDistance; float e : SV_ClipDistance1;";
+    let fields =
+        "float a : A; float2 c : SV_ClipDistance; float b : B; float3 d : SV_CullDistance; float e : SV_ClipDistance1;";
     let expected = "A0:0.x B0:0.y SV_ClipDistance0:1.xy SV_ClipDistance1:1.z SV_CullDistance0:2.xyz";
     assert_eq!(outputs(&options("vs_6_0"), fields), expected);
 }
@@ -67,14 +69,18 @@ fn an_array_of_factors_keeps_to_the_last_lane() {
         "struct P {{ float x : X; float e[3] : SV_TessFactor; float2 y[2] : Y; float i : SV_InsideTessFactor; }};
         P constants() {{ return (P)1; }} {HULL} void main() {{}}"
     );
-    let expected = "X0:0.x SV_TessFactor0:0.w Y0:0.yz SV_TessFactor1:1.w Y1:1.yz SV_TessFactor2:2.w SV_InsideTessFactor0:3.x";
+    let expected =
+        "X0:0.x SV_TessFactor0:0.w Y0:0.yz SV_TessFactor1:1.w Y1:1.yz SV_TessFactor2:2.w SV_InsideTessFactor0:3.x";
     assert_eq!(places(&reflect(&options("hs_6_0"), &text).patch_constants), expected);
 }
 
 #[test]
 fn a_target_has_the_row_of_its_number() {
     let fields = "float4 a[2] : SV_Target3; float d : SV_Depth; float2 b : SV_Target1;";
-    assert_eq!(outputs(&options("ps_6_0"), fields), "SV_Target1:1.xy SV_Target3:3.xyzw SV_Target4:4.xyzw SV_Depth0:-.x");
+    assert_eq!(
+        outputs(&options("ps_6_0"), fields),
+        "SV_Target1:1.xy SV_Target3:3.xyzw SV_Target4:4.xyzw SV_Depth0:-.x"
+    );
 }
 
 #[test]
@@ -118,7 +124,7 @@ fn what_the_validator_would_refuse_of_a_vertex_shader_is_an_error() {
             ("void main(double a : A) {}", "64 bits"),
             ("void main(float4 a[33] : A) {}", "32 rows"),
             ("void main(out float4 a[32] : A, out float b : B) {}", "'B' does not fit"),
-            ("void main(out float c[3] : SV_ClipDistance) {}", "two rows"),
+            ("void main(out float c[3] : SV_ClipDistance) { c = (float[3])1; }", "two rows"),
             ("void main(float a[2] : A, float b : A1) {}", "more than once"),
             ("void main(int i : SV_VertexID) {}", "must be a uint"),
             ("float3 main() : SV_Position { return 1; }", "must be a float4"),
@@ -149,7 +155,10 @@ fn what_it_would_refuse_of_a_pixel_shader_is_an_error() {
 fn what_it_would_refuse_of_the_other_stages_is_an_error() {
     let geometry = "struct V { float3 p : P; }; [maxvertexcount(200)]
         void main(point V v[1], inout PointStream<V> s, inout PointStream<V> t) {}";
-    assert_refused("gs_6_0", &[(geometry, "1024 scalars"), ("[maxvertexcount(1)] void main(point float v[1] : P) {}", "stream")]);
+    assert_refused(
+        "gs_6_0",
+        &[(geometry, "1024 scalars"), ("[maxvertexcount(1)] void main(point float v[1] : P) {}", "stream")],
+    );
     let hull = format!(
         "struct V {{ float a : A; }}; struct P {{ float e[3] : SV_TessFactor; float i : SV_InsideTessFactor; }};
         P constants(InputPatch<V, 3> v) {{ return (P)v[0].a; }} {HULL} void main() {{}}"

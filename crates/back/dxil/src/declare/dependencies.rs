@@ -61,9 +61,12 @@ pub fn find(
         let outputs = &tracer.outputs[tracer.position(route.to, route.stream)].1;
         let (mut on_view, mut on_inputs) = (0, vec![0; description.scalars(route.from, 0) as usize]);
         for (output, sources) in outputs.iter().enumerate() {
-            let set = if route.from == Signature::Input { sources.inputs } else { sources.patch_constants };
+            let mut set = if route.from == Signature::Input { sources.inputs } else { sources.patch_constants };
             on_view |= u128::from(sources.view && route.from == Signature::Input) << output;
-            on_inputs.iter_mut().enumerate().for_each(|(input, outputs)| *outputs |= (set >> input & 1) << output);
+            while set != 0 {
+                on_inputs[set.trailing_zeros() as usize] |= 1 << output;
+                set &= set - 1;
+            }
         }
         Dependencies { outputs: outputs.len() as u32, on_view, on_inputs }
     };

@@ -126,7 +126,12 @@ impl<'a> Reader<'a> {
 
     /// DXC only warns of a partitioning or a topology that is out of place.
     fn check_stage(&mut self) -> Checked<()> {
-        let own = of_stage(self.options.profile.stage);
+        let (stage, own) = (self.options.profile.stage, of_stage(self.options.profile.stage));
+        if let Some(attribute) = self.find(SHADER)
+            && !Stage::NAMED.contains(&(&self.names[self.text(attribute)?], stage))
+        {
+            return self.invalid(attribute, message::attribute_of_other_stage);
+        }
         let others = [Stage::Hull, Stage::Geometry, Stage::Pixel, Stage::Compute].into_iter().flat_map(of_stage);
         let mut foreign =
             others.filter(|name| !own.contains(name) && ![PARTITIONING.0, OUTPUT_TOPOLOGY.0].contains(name));
