@@ -446,12 +446,10 @@ fn model_4_reads_no_double_from_an_array() {
 }
 
 #[test]
-fn a_variable_hides_a_function() {
-    check(
-        "ps_5_0",
-        "float main(float sign : S) : SV_Target { return sign(1); }",
-        expect!["a(1,49): error X3005: 'sign': identifier represents a variable, not a function (--relaxed allows it)"],
-    );
+fn a_variable_hides_no_function() {
+    let text = "float twice(float x) { return x + x; }
+                float main(float sign : S) : SV_Target { float twice = sign(sign); return twice(twice); }";
+    check("ps_5_0", text, expect![""]);
 }
 
 #[test]

@@ -11,11 +11,11 @@ use super::template::instance;
 use super::{Checker, expression, lookup, specifier, vulkan};
 use crate::build::{Call, access, conversion, invoke, state_value};
 use crate::builtins::intrinsic::IntrinsicRow;
-use crate::names::{Binding, Callee, Definition, Found, NameKind, OverloadId, SpaceId, SpaceKind, Within};
+use crate::names::{Binding, Callee, Found, NameKind, OverloadId, SpaceId, SpaceKind, Within};
 use crate::overload::function::{Choice, choose, explain, takes_count};
 use crate::report::{Checked, message};
 use crate::templates::Argument;
-use crate::tree::{ExpressionId, FunctionId, Storage};
+use crate::tree::{ExpressionId, FunctionId};
 use crate::types::{StructId, TypeId, TypeKind};
 
 /// The arguments as the source has them.
@@ -109,9 +109,6 @@ fn call_name(cx: &mut Checker, callee: ast::ExpressionId, written: Written, at: 
         }
     }
     let (values, (within, segment)) = (&arguments(cx, written), named?);
-    if cx.scopes.may_be_variable(segment.name.symbol) && within == Within::Sight && !cx.language().has_dxc_calls {
-        object_to_variable(cx, segment.name, !found.is_empty())?;
-    }
     let mut callees = Callees::new();
     for definition in &found {
         match definition.binding {
@@ -126,18 +123,6 @@ fn call_name(cx: &mut Checker, callee: ast::ExpressionId, written: Written, at: 
         }
     }
     call_function(cx, callees, (within, segment), Call { name: Name { location: at, ..segment.name }, values })
-}
-
-/// To fxc a variable hides an intrinsic, and a local one hides the source's own functions too.
-#[cold]
-fn object_to_variable(cx: &mut Checker, name: Name, has_functions: bool) -> Checked<()> {
-    if let Some(Definition { binding: Binding::Variable(id), .. }) = cx.scopes.find(name.symbol, NameKind::Value) {
-        let is_known = has_functions || IntrinsicRow::named(&cx.ast[name.symbol], cx.language()).is_some();
-        cx.forbid_at(!is_known, name, message::not_a_function)?;
-        let is_local = matches!(cx.build.program[id].storage, Storage::Local | Storage::Parameter);
-        cx.build.object_at(is_local || !has_functions, name, message::variable_as_function);
-    }
-    Ok(())
 }
 
 /// Whether a name is that of a struct variable or a field, which only `operator()` can call.
@@ -187,8 +172,7 @@ fn call_function(
         return invoke::intrinsic(&mut cx.build, row, call);
     }
     if callees.is_empty() {
-        return state_value::builtin_call(&mut cx.build, call)
-            .unwrap_or_else(|| cx.undeclared(call.name, NameKind::Function));
+        return state_value::builtin_call(&mut cx.build, call).unwrap_or_else(|| no_function(cx, call.name));
     }
     let function = chosen(cx, choice, &candidates, call)?;
     let this = match cx.build.body.frame.this {
@@ -198,6 +182,14 @@ fn call_function(
         _ => None,
     };
     invoke::function(&mut cx.build, function, this, call)
+}
+
+#[cold]
+fn no_function<T>(cx: &mut Checker, name: Name) -> Checked<T> {
+    match cx.scopes.find(name.symbol, NameKind::Value).map(|it| it.binding) {
+        Some(Binding::Variable(_)) if !cx.language().has_dxc_calls => cx.fail_at(name, message::not_a_function),
+        _ => cx.undeclared(name, NameKind::Function),
+    }
 }
 
 /// Adds the functions from the namespaces of the arguments' types, their bases and their template arguments.

@@ -329,12 +329,6 @@ impl Scopes {
         self.innermost(name, kind).map(|entry| entry.definition)
     }
 
-    /// Whether a block or the file has a value of this name. The answer lies beside that for functions.
-    #[inline]
-    pub(crate) fn may_be_variable(&self, name: Symbol) -> bool {
-        self.slots[slot(name, NameKind::Value)].is_some()
-    }
-
     #[inline]
     pub(crate) fn find_all(&self, within: Within, name: Symbol, kind: NameKind) -> Found {
         match within {

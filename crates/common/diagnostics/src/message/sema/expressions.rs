@@ -8,7 +8,6 @@ table! {
     Error 3005 function_as_variable(name) "'{name}': identifier represents a function, not a variable";
     Error 3005 namespace_as_variable(name) "'{name}': identifier represents a namespace, not a variable";
     Error 3005 not_a_function(name) "'{name}': identifier represents a variable, and no function has its name";
-    Strict 3005 variable_as_function(name) "'{name}': identifier represents a variable, not a function";
     Error 3013 no_matching_overload(name, count, what, types)
         "'{name}': no matching {count} parameter {what} for ({types})";
     Strict 3013 inexact_argument(name, from, to) "'{name}': no matching intrinsic: it takes '{to}', and not '{from}'";
