@@ -19,7 +19,7 @@
 //!
 //! `examples/build_script.rs` is a `build.rs` that compiles a shader, and [`reflect`] tells what one needs bound.
 //!
-//! The Cargo features `dxbc`, `d3d9`, `spirv` and `effects` each add a back end, and all are on by default. Asking for
+//! The Cargo features `dxbc`, `d3d9`, `dxil`, `spirv` and `effects` each add a back end, and all are on by default. Asking for
 //! one that is left out is error X9998.
 //!
 //! The compiler keeps no state between calls, and reads files only through an [`IncludeHandler`]. The same input gives
@@ -64,8 +64,8 @@ pub use hlslc_target::vulkan::{
 };
 pub use include::{FileIncludes, IncludeSearch};
 pub use options::{
-    Dialect, DumpIr, FlowControl, Linkage, MatrixPacking, Optimization, Options, Profile, RootSignatureVersion, Target,
-    Template, UnknownProfile,
+    Dialect, DumpIr, DxilOptions, FlowControl, Linkage, MatrixPacking, Optimization, Options, Profile,
+    RootSignatureVersion, Target, Template, UnknownProfile,
 };
 pub use session::Output;
 
@@ -99,10 +99,14 @@ impl<'a> Source<'a> {
     /// Takes the preprocessor and the macros of these options, for [`preprocess`]. [`compile`] does so itself.
     #[must_use]
     pub fn predefine(mut self, options: &Options) -> Self {
-        let mut macros = predefined::macros(options.profile.0, settings::switches(options), options.spirv.environment);
+        let mut macros = predefined::macros(
+            settings::profile_of_macros(options),
+            settings::switches(options),
+            options.spirv.environment,
+        );
         macros.retain(|(name, _)| self.defines.iter().all(|(defined, _)| defined != name));
         self.defines.extend(macros);
-        if options.profile.0.is_model_6() {
+        if settings::follows_dxc(options) {
             self.options = Some(Box::new(options.clone()));
         }
         self

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use hlslc_target::LanguageVersion;
-use hlslc_target::vulkan::SpirvOptions;
+use hlslc_target::vulkan::{Denormals, SpirvOptions};
 
 use crate::diagnostic::MessageFormat;
 
@@ -55,6 +55,8 @@ pub struct Options {
     pub target: Target,
     /// The settings for [`Target::SpirV`].
     pub spirv: SpirvOptions,
+    /// The settings for DXIL, which is what [`Target::Direct3D`] means from Shader Model 6 on.
+    pub dxil: DxilOptions,
     /// `/E`: the function to compile, `main` by default. For a root signature it is a macro, and effects have none.
     pub entry_point: String,
     /// `/Od`, `/O0` to `/O3`
@@ -124,6 +126,7 @@ impl Options {
             profile,
             target: Target::Direct3D,
             spirv: SpirvOptions::default(),
+            dxil: DxilOptions::default(),
             entry_point: "main".into(),
             optimization: Optimization::Level1,
             matrix_packing: MatrixPacking::Unspecified,
@@ -168,6 +171,31 @@ pub enum Linkage {
     External,
 }
 
+/// The settings for DXIL. Each names the flag of DXC's that it stands for, and the defaults are DXC's.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DxilOptions {
+    /// `-validator-version`, major and minor: write the formats that an older Direct3D 12 expects. The default is 1.9.
+    pub validator_version: Option<(u32, u32)>,
+    /// `-denorm`, from Shader Model 6.2.
+    pub denormals: Option<Denormals>,
+    /// `-pack-optimized`: signatures take the fewest rows, so each stage must declare just what the next one does.
+    pub pack_optimized: bool,
+    /// `-auto-binding-space`: the space of the resources that name no register and no space.
+    pub binding_space: u32,
+    /// `-flegacy-resource-reservation`: an unused resource keeps others off the registers that it names.
+    pub legacy_resource_reservation: bool,
+    /// `-rootsig-define`: a macro that gives the root signature, in place of the attribute, if the source defines it.
+    pub root_signature_macro: Option<String>,
+    /// Compile the `rootsig` profiles as DXC does, with its preprocessor, names and checks, and not as fxc does.
+    pub root_signature_profiles: bool,
+    /// `-Qkeep_reflect_in_dxil`, `-Qstrip_reflect_from_dxil`: whether the code itself has names and layouts. By default
+    /// it does only for validators before 1.5.
+    pub reflection_in_code: Option<bool>,
+    /// `-Qstrip_reflect`: write no part for reflection.
+    pub strip_reflection: bool,
+}
+
 /// A compiled shader whose UAVs are merged into another: all are declared there, used or not.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -191,7 +219,7 @@ impl Template {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Target {
-    /// What fxc writes for the profile.
+    /// What fxc writes for the profile, or from Shader Model 6 on DXC.
     Direct3D,
     /// SPIR-V for Vulkan.
     SpirV,

@@ -22,13 +22,15 @@ pub fn compile(input: TranslationUnit<'_>, options: &Options, session: &mut Sess
 
     // Preprocess, parse and check.
     let checker = settings::checker(options);
-    let mut ast = hlslc_syntax::parse(input, &checker.language, &mut session.sources, &mut session.diagnostics);
+    let name = if profile.is_model_6() { options.dxil.root_signature_macro.as_deref() } else { None };
+    let (mut ast, root_signature) =
+        hlslc_syntax::parse_with_macro(input, name, &checker.language, &mut session.sources, &mut session.diagnostics);
     session.diagnostics.check()?;
     session.clock.lap("parse");
     let program = hlslc_sema::check(&mut ast, &checker, None, &mut session.diagnostics).program;
     session.diagnostics.check()?;
     // The tree's memory serves the later stages.
-    let names = { ast }.names;
+    let mut names = { ast }.names;
     session.clock.lap("check");
     match profile.stage {
         #[cfg(feature = "effects")]
@@ -46,7 +48,11 @@ pub fn compile(input: TranslationUnit<'_>, options: &Options, session: &mut Sess
         Stage::Texture => Err(session.diagnostics.fail(message::profile_not_built(Location::NONE, profile))),
         // Elaborate, optimise, legalise and write.
         _ => {
-            let entry = hlslc_sema::entry(&program, &names, &options.entry_point, &checker, &mut session.diagnostics)?;
+            let mut entry =
+                hlslc_sema::entry(&program, &names, &options.entry_point, &checker, &mut session.diagnostics)?;
+            if let Some((text, location)) = root_signature {
+                entry.attributes.root_signature = Some((names.intern(&text), location));
+            }
             let back_end = back_end::find(options, &mut session.diagnostics)?;
             Job { checked: Checked { program: &program, names: &names, entry: &entry }, options }.run(back_end, session)
         }

@@ -32,7 +32,8 @@ impl Declared {
             _ => options.root_signature_version == Some(RootSignatureVersion::V1_0),
         };
         let version = if is_first { Version::V1_0 } else { Version::V1_1 };
-        let signature = RootSignature::parse(text, version, location).map_err(|error| diagnostics.fail(error))?;
+        let signature = RootSignature::parse(text, version, diagnostics.leniency, location);
+        let signature = signature.map_err(|error| diagnostics.fail(error))?;
         Ok(Self { data: signature.to_chunk(), signature, location })
     }
 
@@ -46,8 +47,9 @@ impl Declared {
         placement: &hlslc_interface::Placement<'_>,
         diagnostics: &mut Diagnostics,
     ) -> Result<(), Reported> {
-        let covered = self.signature.cover(placement.interface.profile, placement.all_bound(), self.location);
-        covered.map_err(|error| diagnostics.fail(error))
+        let profile = placement.interface.profile;
+        let bound = placement.all_bound().map(|it| hlslc_container::root_signature::Registers::of(it, profile.model));
+        self.signature.cover(profile.stage, bound, self.location).map_err(|error| diagnostics.fail(error))
     }
 }
 

@@ -9,9 +9,9 @@ use hlslc_syntax::Sources;
 
 use crate::clock::Clock;
 use crate::diagnostic::{Diagnostic, Error, MessageFormat, Severity};
-use crate::notes;
 use crate::options::Options;
 use crate::warnings::Warnings;
+use crate::{notes, settings};
 
 /// What a call that succeeds gives.
 #[derive(Clone, Debug)]
@@ -43,7 +43,7 @@ pub struct Session {
 
 impl Session {
     pub fn new(options: &Options) -> Self {
-        let usual = if options.profile.0.is_model_6() { MessageFormat::Clang } else { MessageFormat::Fxc };
+        let usual = if settings::follows_dxc(options) { MessageFormat::Clang } else { MessageFormat::Fxc };
         let format = options.message_format.unwrap_or(usual);
         Self { warnings: Warnings::new(options), format, ..Self::default() }
     }

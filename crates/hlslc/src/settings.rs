@@ -35,7 +35,10 @@ fn check_model_6(options: &Options) -> Result<(), Diagnostic> {
     if options.native_16_bit_types && !has_16_bit_types {
         return Err(message::needs_16_bit_types(Location::NONE));
     }
-    if options.spirv.invert_y && !matches!(profile.stage, Stage::Vertex | Stage::Domain | Stage::Geometry) {
+    if is_for_vulkan(options)
+        && options.spirv.invert_y
+        && !matches!(profile.stage, Stage::Vertex | Stage::Domain | Stage::Geometry)
+    {
         return Err(message::nothing_to_invert(Location::NONE, profile));
     }
     Ok(())
@@ -55,9 +58,25 @@ pub fn is_for_vulkan(options: &Options) -> bool {
     options.target == Target::SpirV
 }
 
+/// Both compilers have the `rootsig` profiles.
+pub fn follows_dxc(options: &Options) -> bool {
+    options.profile.0.is_model_6()
+        || options.profile.0.stage == Stage::RootSignature && options.dxil.root_signature_profiles
+}
+
+/// The profile that the predefined macros describe.
+pub fn profile_of_macros(options: &Options) -> hlslc_target::Profile {
+    match options.profile.0 {
+        profile if profile.stage == Stage::RootSignature && follows_dxc(options) => {
+            hlslc_target::Profile::new(Stage::Library, Model::V6_0)
+        }
+        profile => profile,
+    }
+}
+
 pub fn leniency(options: &Options) -> Leniency {
     match options.relaxed {
-        _ if options.profile.0.is_model_6() => Leniency::Dxc,
+        _ if follows_dxc(options) => Leniency::Dxc,
         _ if is_for_vulkan(options) => Leniency::Vulkan,
         true => Leniency::Relaxed,
         false => Leniency::None,
@@ -70,7 +89,7 @@ fn is_relaxed(options: &Options) -> bool {
 }
 
 pub fn macro_rules(options: &Options) -> MacroRules {
-    match options.profile.0.is_model_6() {
+    match follows_dxc(options) {
         true if options.legacy_macro_expansion => MacroRules::LegacyC,
         true => MacroRules::C,
         false => MacroRules::Fxc,

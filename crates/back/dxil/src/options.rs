@@ -31,8 +31,8 @@ pub struct Options<'a> {
     pub reserves_unused_registers: bool,
     /// With where the source gives it. The shader must fit it.
     pub root_signature: Option<(&'a RootSignature, Location)>,
-    /// `-Qkeep_reflect_in_dxil`: the code's own module has names and layouts, as the `STAT` part does.
-    pub keeps_reflection_in_code: bool,
+    /// Whether the code's own module has names and layouts, as the `STAT` part does. By default the validator decides.
+    pub reflection_in_code: Option<bool>,
     /// `-Qstrip_reflect`: there is no `STAT` part.
     pub strips_reflection: bool,
 }
@@ -52,7 +52,7 @@ impl Default for Options<'_> {
             binding_space: 0,
             reserves_unused_registers: false,
             root_signature: None,
-            keeps_reflection_in_code: false,
+            reflection_in_code: None,
             strips_reflection: false,
         }
     }

@@ -31,12 +31,27 @@ impl Tag {
     pub const DXIL: Self = Self(*b"DXIL");
     pub const PIPELINE_STATE: Self = Self(*b"PSV0");
     pub const HASH: Self = Self(*b"HASH");
+    pub const PRIVATE: Self = Self(*b"PRIV");
+    pub const DEBUG_NAME: Self = Self(*b"ILDN");
+    pub const DEBUG_MODULE: Self = Self(*b"ILDB");
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Chunk<'a> {
     pub tag: Tag,
     pub data: &'a [u8],
+}
+
+impl<'a> Chunk<'a> {
+    fn read(mut cursor: Cursor<'a>) -> Result<Self, ReadError> {
+        let [tag, size] = cursor.array()?;
+        Ok(Self { tag: Tag(tag.to_le_bytes()), data: cursor.bytes(size)? })
+    }
+
+    /// With its tag and its size.
+    pub fn to_bytes(self) -> Vec<u8> {
+        [&self.tag.0, &(self.data.len() as u32).to_le_bytes(), self.data].concat()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,6 +72,9 @@ impl<'a> Container<'a> {
 
     /// Fails unless the checksum is right. DXIL that no validator has seen has zeros for one.
     pub fn read(bytes: &'a [u8]) -> Result<Self, ReadError> {
+        if let Some(container) = Self::of_reflection(bytes) {
+            return Ok(container);
+        }
         let mut header = Self::header(bytes)?.at(CHECKSUM_AT)?;
         let sum = header.array()?;
         let [_version, size, _count] = header.array()?;
@@ -66,18 +84,25 @@ impl<'a> Container<'a> {
         if is_right || is_unsigned { container } else { Err(ReadError::Invalid("the checksum is wrong")) }
     }
 
+    /// DXC gives the reflection of DXIL as one chunk, with no container around it.
+    fn of_reflection(bytes: &'a [u8]) -> Option<Self> {
+        if !bytes.starts_with(&Tag::STATISTICS.0) {
+            return None;
+        }
+        let container = Self { chunks: vec![Chunk::read(Cursor::new(bytes, "the reflection")).ok()?] };
+        container.dxil().map(|_| container)
+    }
+
     fn header(bytes: &'a [u8]) -> Result<Cursor<'a>, ReadError> {
         if Self::has_magic(bytes) { Ok(Cursor::new(bytes, "the container")) } else { Err(ReadError::NotBytecode) }
     }
 
-    fn read_unchecked(bytes: &'a [u8]) -> Result<Self, ReadError> {
+    pub fn read_unchecked(bytes: &'a [u8]) -> Result<Self, ReadError> {
         let mut header = Self::header(bytes)?.at(SUMMED_AT)?;
         let [_version, _size, count] = header.array()?;
         let chunks = (0..count).map(|_| {
             let offset = header.word()?;
-            let mut chunk = header.at(offset)?;
-            let [tag, size] = chunk.array()?;
-            Ok(Chunk { tag: Tag(tag.to_le_bytes()), data: chunk.bytes(size)? })
+            Chunk::read(header.at(offset)?)
         });
         Ok(Self { chunks: chunks.collect::<Result<_, _>>()? })
     }
@@ -110,6 +135,7 @@ impl<'a> Container<'a> {
 /// Whether the bytes are a container of DXIL, or of its reflection alone, whatever its checksum.
 pub fn is_dxil(bytes: &[u8]) -> bool {
     Container::read_unchecked(bytes).is_ok_and(|container| container.dxil().is_some())
+        || Container::of_reflection(bytes).is_some()
 }
 
 /// Writes chunks straight into their container.

@@ -49,8 +49,8 @@ pub fn get(shader: &[u8], part: Part) -> Result<Vec<u8>, ReadError> {
 pub fn set(shader: &[u8], part: Part, contents: &[u8]) -> Result<Vec<u8>, ReadError> {
     let mut container = Container::read(shader)?;
     let chunk = match part {
-        Part::PrivateData => Chunk { tag: Tag(*b"PRIV"), data: contents },
-        Part::DebugName => Chunk { tag: Tag(*b"ILDN"), data: contents },
+        Part::PrivateData => Chunk { tag: Tag::PRIVATE, data: contents },
+        Part::DebugName => Chunk { tag: Tag::DEBUG_NAME, data: contents },
         Part::RootSignature => {
             let data = Container::read(contents)?.chunk(Tag::ROOT_SIGNATURE);
             Chunk { tag: Tag::ROOT_SIGNATURE, data: data.ok_or(ReadError::Missing("root signature"))? }
@@ -75,7 +75,7 @@ bitflags! {
 
 const STRIPPED: [(Strip, &[&[u8; 4]]); 4] = [
     (Strip::REFLECTION, &[b"RDEF", b"STAT"]),
-    (Strip::DEBUG_INFORMATION, &[b"SDBG", b"SPDB"]),
+    (Strip::DEBUG_INFORMATION, &[b"SDBG", b"SPDB", b"ILDB"]),
     (Strip::PRIVATE_DATA, &[b"PRIV"]),
     (Strip::ROOT_SIGNATURE, &[b"RTS0"]),
 ];

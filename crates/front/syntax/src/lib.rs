@@ -54,6 +54,7 @@ mod words;
 pub use self::sources::{
     IncludeHandler, IncludeKind, IncludeRequest, IncludedFile, MacroRules, Sources, TranslationUnit,
 };
+use self::token::{TokenKind, Tokens};
 pub use self::warnings::WarningPragmas;
 pub use self::words::Special;
 
@@ -64,8 +65,7 @@ pub fn parse(
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
 ) -> ast::Ast {
-    let tokens = preprocess::run(unit, None, Purpose::Parse, sources, diagnostics);
-    parse::run(tokens, language, sources.map.text(), diagnostics)
+    parse_with_macro(unit, None, language, sources, diagnostics).0
 }
 
 /// Preprocesses a source, to text that compiles as the source does.
@@ -79,20 +79,52 @@ pub fn preprocess(
     Ok(preprocess::print(&tokens, &sources.map))
 }
 
-/// The text of the string literals that a macro of the source expands to, and their location. `None` if it gives
-/// anything else.
+/// What a macro expands to at the end of a source, and where. Strings are joined, and lose their quotation marks.
+pub type MacroText = (String, Location);
+
+/// The same as [`parse()`], with the text of a macro if the source defines it.
+pub fn parse_with_macro(
+    unit: TranslationUnit,
+    name: Option<&str>,
+    language: &Language,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> (ast::Ast, Option<MacroText>) {
+    let rules = unit.rules;
+    let tokens = preprocess::run(unit, name, Purpose::Parse, sources, diagnostics);
+    let text = name.and_then(|name| macro_text(name, &tokens, rules, sources.map.text()));
+    (parse::run(tokens, language, sources.map.text(), diagnostics), text)
+}
+
+/// The text of a macro alone. The source need not parse.
 pub fn string_macro(
     unit: TranslationUnit,
     name: &str,
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
-) -> Result<Option<(String, Location)>, Reported> {
-    let tokens = preprocess::run(unit, Some(name), Purpose::Parse, sources, diagnostics).tokens;
-    diagnostics.check()?;
-    let strings = &tokens[..tokens.len() - 1];
-    if strings.iter().any(|token| token.kind != token::TokenKind::String) {
-        return Ok(None);
+) -> Result<Option<MacroText>, Reported> {
+    let rules = unit.rules;
+    let tokens = preprocess::run(unit, Some(name), Purpose::Parse, sources, diagnostics);
+    diagnostics.check().map(|()| macro_text(name, &tokens, rules, sources.map.text()))
+}
+
+/// fxc takes only strings, and DXC any tokens.
+fn macro_text(
+    name: &str,
+    Tokens { epilogue, names, .. }: &Tokens,
+    rules: MacroRules,
+    source: &[u8],
+) -> Option<MacroText> {
+    let text = if epilogue.iter().all(|token| token.kind == TokenKind::String) {
+        epilogue.iter().flat_map(|token| literal::unescape(token.text(source))).map(char::from).collect()
+    } else if rules.is_c() {
+        String::from_utf8_lossy(&preprocess::print_run(epilogue, source, names)).replace('"', "")
+    } else {
+        return None;
+    };
+    match epilogue.first() {
+        Some(first) if text != name || first.kind == TokenKind::String => Some((text, first.location)),
+        None if rules.is_c() => Some((text, Location::NONE)),
+        _ => None,
     }
-    let text = strings.iter().flat_map(|token| literal::unescape(token.text(sources.map.text()))).map(char::from);
-    Ok(strings.first().map(|first| (text.collect(), first.location)))
 }

@@ -214,6 +214,8 @@ pub type Parsed<T> = Result<T, Reported>;
 pub struct Tokens {
     /// The last is `End`.
     pub tokens: Vec<Token>,
+    /// Those of the text that is read after the source, with no `End`.
+    pub epilogue: Vec<Token>,
     pub names: Interner,
     /// Whether no token is a `Pragma` or a `QualifiedName`.
     pub is_plain: bool,

@@ -1,18 +1,21 @@
 //! Shader Model 6 for Direct3D 12.
 
-use hlslc_diagnostics::Reported;
+use hlslc_base::Location;
+use hlslc_diagnostics::message::api as message;
+use hlslc_diagnostics::{Diagnostic, Reported};
+use hlslc_dxil::description::Validator;
 use hlslc_target::Target;
 use hlslc_target::vulkan::Denormals;
 
 use crate::job::{BackEnd, Job, Optimised};
-use crate::options::Optimization;
+use crate::options::{Optimization, Options};
 use crate::root_signature::Declared;
 use crate::session::Session;
 use crate::settings::CREATOR;
 
 pub const BACK_END: BackEnd = BackEnd {
     target: |options| Target {
-        keeps_denormals: options.spirv.denormals == Denormals::Preserve,
+        keeps_denormals: options.dxil.denormals == Some(Denormals::Preserve),
         ..Target::dxil(options.profile.0)
     },
     steps: &[],
@@ -31,9 +34,23 @@ fn write(Job { checked, options }: Job<'_>, code: Optimised, session: &mut Sessi
         is_exact: options.ieee_strict,
         is_not_optimised: options.optimization == Optimization::Disabled,
         all_resources_bound: options.all_resources_bound,
-        denormals: Some(options.spirv.denormals).filter(|&mode| mode != Denormals::Any),
+        validator: validator(options).map_err(|error| diagnostics.fail(error))?,
+        denormals: options.dxil.denormals,
+        packs_tightly: options.dxil.pack_optimized,
+        binding_space: options.dxil.binding_space,
+        reserves_unused_registers: options.dxil.legacy_resource_reservation,
         root_signature: root_signature.as_ref().map(|it| (&it.signature, it.location)),
-        ..hlslc_dxil::Options::default()
+        reflection_in_code: options.dxil.reflection_in_code,
+        strips_reflection: options.dxil.strip_reflection,
     };
     hlslc_dxil::generate(&code.module, &code.liveness, &back_end, diagnostics)
+}
+
+fn validator(options: &Options) -> Result<Validator, Diagnostic> {
+    let (profile, Validator(latest)) = (options.profile.0, Validator::LATEST);
+    let least = profile.model.minor.into();
+    match options.dxil.validator_version.unwrap_or((1, latest)) {
+        (1, minor) if (least..=latest).contains(&minor) => Ok(Validator(minor)),
+        (major, minor) => Err(message::wrong_validator(Location::NONE, major, minor, profile, least, latest)),
+    }
 }

@@ -125,7 +125,7 @@ impl Command {
     pub fn bytecode_outputs(&self) -> Vec<&str> {
         let Self { object, header, listing, hexadecimal_listing, .. } = self;
         let paths = object.iter().chain(self.parts.outputs()).chain(header).chain(listing).chain(hexadecimal_listing);
-        paths.map(String::as_str).chain(self.debug_file()).collect()
+        paths.chain(self.parts.extracts.iter().flatten()).map(String::as_str).chain(self.debug_file()).collect()
     }
 
     /// Given a folder, fxc invents a name, which no build can be waiting for.

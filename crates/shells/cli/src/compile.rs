@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use hlslc::{Error, IncludeHandler, Output, Source};
 use hlslc_bytecode::{Style, d3d9};
-use hlslc_container::Container;
+use hlslc_container::{Container, is_dxil};
 use rspirv::binary::Disassemble;
 
 use crate::command::{Action, Command, Syntax};
@@ -116,7 +116,7 @@ fn protect_unread_includes(
 
 pub fn is_bytecode(contents: &[u8]) -> bool {
     // Source too may start with the letters of a container's magic, but it does not go on with control characters.
-    let is_container = Container::has_magic(contents) && contents.contains(&1);
+    let is_container = Container::has_magic(contents) && contents.contains(&1) || is_dxil(contents);
     is_container || d3d9::Shader::has_magic(contents) || hlslc_fx::Effect::read(contents).is_some()
 }
 
@@ -187,7 +187,7 @@ pub fn list(bytecode: &[u8], style: &Style) -> Result<String, String> {
         let module = rspirv::dr::load_bytes(bytecode).map_err(|error| format!("cannot read the SPIR-V: {error}"))?;
         return Ok(module.disassemble() + "\n");
     }
-    if hlslc_container::is_dxil(bytecode) {
+    if is_dxil(bytecode) {
         return hlslc::disassemble(bytecode).map_err(|error| error.diagnostics[0].message.clone());
     }
     Ok(hlslc_fx::list(bytecode, style).map_err(|error| format!("cannot read the bytecode: {error}"))?.text)

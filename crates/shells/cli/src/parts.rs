@@ -4,8 +4,9 @@ use hlslc_base::source::Location;
 use hlslc_bytecode::dxbc::Shader;
 use hlslc_bytecode::{ReadError, d3d9, strip};
 use hlslc_container::parts::{Part, Strip};
-use hlslc_container::root_signature::RootSignature;
-use hlslc_container::{Container, Tag, parts};
+use hlslc_container::root_signature::Registers;
+use hlslc_container::{Container, is_dxil, parts};
+use hlslc_dxc::parts::{Extract, fit, root_signature};
 
 use crate::input::read;
 use crate::output::Outputs;
@@ -19,6 +20,8 @@ pub struct Parts {
     pub new_root_signature: Option<String>,
     pub tested_root_signature: Option<String>,
     pub extraction: Extraction,
+    /// By [`Extract`].
+    pub extracts: [Option<String>; 3],
 }
 
 /// Where `/extractrootsignature` writes.
@@ -26,7 +29,9 @@ pub struct Parts {
 pub enum Extraction {
     #[default]
     None,
-    /// In place of the shader. The option stands before the file with this index.
+    /// In place of the shader.
+    InPlace,
+    /// The same, unless the file after it turns out to be its output. The option stands before the file with this index.
     Before(usize),
     File(String),
 }
@@ -51,6 +56,9 @@ impl Parts {
     pub fn apply<'a>(&'a self, mut shader: Vec<u8>, outputs: &mut Outputs<'a>) -> Result<Vec<u8>, String> {
         for path in self.tested_root_signature.iter().chain(&self.new_root_signature) {
             verify(&shader, &read(path)?).map_err(|fault| format!("the root signature in '{path}' {fault}"))?;
+        }
+        for (extract, path) in Extract::ALL.into_iter().zip(&self.extracts) {
+            outputs.extend(path.as_deref().and_then(|path| Some((path, extract.take(&shader)?))));
         }
         let get = |shader: &[u8], part, what| parts::get(shader, part).map_err(|error| explain(what, error));
         if let Some(path) = &self.private_data {
@@ -79,10 +87,13 @@ fn explain(what: &str, error: ReadError) -> String {
 }
 
 fn verify(shader: &[u8], signature: &[u8]) -> Result<(), String> {
-    let chunk = Container::read(signature).ok().and_then(|container| container.chunk(Tag::ROOT_SIGNATURE));
-    let signature = chunk.and_then(RootSignature::from_chunk).ok_or("cannot be read")?;
+    let signature = root_signature(signature)?;
+    if is_dxil(shader) {
+        return fit(&signature, shader);
+    }
     let shader = Shader::read(shader).map_err(|error| format!("has no shader to fit: {error}"))?;
-    let resources = shader.reflection.iter().flat_map(|it| &it.resources).map(|it| it.bound());
-    let covered = signature.cover(shader.program.profile, resources, Location::NONE);
+    let (profile, resources) = (shader.program.profile, shader.reflection.iter().flat_map(|it| &it.resources));
+    let covered =
+        signature.cover(profile.stage, resources.map(|it| Registers::of(it.bound(), profile.model)), Location::NONE);
     covered.map_err(|error| error.message.replacen("the root signature ", "", 1))
 }

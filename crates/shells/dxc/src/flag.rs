@@ -16,7 +16,7 @@ pub enum Meaning<T> {
     Joined(&'static str, fn(&mut T, String) -> Result<(), String>),
     /// Makes sense of the next words.
     Words(&'static str, fn(&mut T, &[String]) -> Option<()>),
-    /// Accepted in silence, with its words: the SPIR-V means the same whether it is obeyed or not.
+    /// Accepted with its words, which change nothing.
     Hint(&'static str),
     /// DXC obeys it, and hlslc cannot yet.
     NotBuilt,

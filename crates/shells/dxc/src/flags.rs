@@ -1,9 +1,14 @@
 //! The table of the options that only DXC's command line has.
 
-use hlslc::{Dialect, FlowControl, LanguageVersion, MatrixPacking, MessageFormat, Optimization, RootSignatureVersion};
+use hlslc::{
+    Dialect, DxilOptions, FlowControl, LanguageVersion, MatrixPacking, MessageFormat, Optimization,
+    RootSignatureVersion,
+};
+use hlslc_container::parts::Strip;
 
 use crate::flag::Flag;
 use crate::flag::Meaning::{Hint, Joined, NotBuilt, Switch, Text, Value, Words};
+use crate::parts::Extract;
 use crate::request::{Action, Request};
 
 /// A request whose words are still being read.
@@ -16,6 +21,14 @@ pub struct Draft {
 impl Draft {
     fn optimise(&mut self, level: Optimization) {
         self.request.options.optimization = level;
+    }
+
+    fn dxil(&mut self) -> &mut DxilOptions {
+        &mut self.request.options.dxil
+    }
+
+    fn extract(&mut self, what: Extract) -> &mut Option<String> {
+        &mut self.request.files.extracts[what as usize]
     }
 }
 
@@ -33,6 +46,10 @@ pub const COMPILER: &[Flag<Draft>] = &[
         Switch(|it| it.request.options.legacy_macro_expansion = true)),
 
     ("/Fo", "write the module", Text("file", |it| &mut it.request.files.object)),
+    ("/Fre", "write the reflection of DXIL", Text("file", |it| it.extract(Extract::Reflection))),
+    ("/Frs", "write its root signature, if it has one", Text("file", |it| it.extract(Extract::RootSignature))),
+    ("/Fsh", "write its hash", Text("file", |it| it.extract(Extract::Hash))),
+    ("/Fd", "write a placeholder: there is no debug information", Text("file", |it| &mut it.request.files.debug)),
     ("/Fe", "write errors and warnings here too", Text("file", |it| &mut it.request.files.messages)),
     ("/P", "only preprocess, to the file of -Fi", Switch(|it| it.request.action = Action::Preprocess)),
     ("/Fi", "the preprocessed text (default: the input, ending in .i)",
@@ -56,13 +73,29 @@ pub const COMPILER: &[Flag<Draft>] = &[
     ("/Gfp", "prefer flow control", Switch(|it| it.request.options.flow_control = FlowControl::Prefer)),
     ("/Gec", "", Switch(|it| it.request.options.dialect = Dialect::BackwardsCompatible)),
     ("/Zi", "no effect: there is no debug information", Switch(|it| it.request.options.debug_information = true)),
-    ("/Vd", "skip validation", Switch(|it| it.request.options.skip_validation = true)),
+    ("/Vd", "no effect: DXIL is always checked and signed", Switch(|it| it.request.options.skip_validation = true)),
     ("/res-may-alias", "views may share memory", Switch(|it| it.request.options.resources_may_alias = true)),
     ("/res_may_alias", "", Switch(|it| it.request.options.resources_may_alias = true)),
     ("/all-resources-bound", "every resource is bound", Switch(|it| it.request.options.all_resources_bound = true)),
     ("/all_resources_bound", "", Switch(|it| it.request.options.all_resources_bound = true)),
     ("/force-rootsig-ver", "rootsig_1_0 or rootsig_1_1", Value("version", force_root_signature_version)),
     ("/force_rootsig_ver", "", Value("version", force_root_signature_version)),
+    ("/rootsig-define", "take the root signature from a macro", Text("macro", |it| &mut it.dxil().root_signature_macro)),
+    ("/setrootsignature", "put this root signature in", Text("file", |it| &mut it.request.files.new_root_signature)),
+    ("/setprivate", "put these bytes in", Text("file", |it| &mut it.request.files.new_private_data)),
+    ("/validator-version", "write DXIL for an older validator than 1.9", Words("major.minor", set_validator_version)),
+    ("/pack-prefix-stable", "place each element of a signature whatever follows it (default)", Hint("")),
+    ("/pack-optimized", "pack signatures into the fewest rows", Switch(|it| it.dxil().pack_optimized = true)),
+    ("/pack_prefix_stable", "", Hint("")), ("/pack_optimized", "", Switch(|it| it.dxil().pack_optimized = true)),
+    ("/flegacy-resource-reservation", "unused resources keep their registers",
+        Switch(|it| it.dxil().legacy_resource_reservation = true)),
+    ("/precise-output", "for DXIL, the same as -Gis", Hint("semantic")),
+    ("/Qstrip_reflect", "leave out the reflection", Switch(|it| it.request.strip |= Strip::REFLECTION)),
+    ("/Qstrip_rootsignature", "leave out the root signature", Switch(|it| it.request.strip |= Strip::ROOT_SIGNATURE)),
+    ("/Qstrip_priv", "leave out the private data", Switch(|it| it.request.strip |= Strip::PRIVATE_DATA)),
+    ("/Qstrip_debug", "leave out debug information", Switch(|it| it.request.strip |= Strip::DEBUG_INFORMATION)),
+    ("/Qkeep_reflect_in_dxil", "keep names and layouts in the code too", Switch(|it| it.dxil().reflection_in_code = Some(true))),
+    ("/Qstrip_reflect_from_dxil", "", Switch(|it| it.dxil().reflection_in_code = Some(false))),
 
     ("/WX", "treat warnings as errors", Switch(|it| it.request.options.warnings_are_errors = true)),
     ("-W", "no-NAME hides a kind of warning, and error=NAME makes it an error",
@@ -70,7 +103,7 @@ pub const COMPILER: &[Flag<Draft>] = &[
     ("/no-warnings", "show no warning", Switch(|it| it.request.options.no_warnings = true)),
     ("-fdiagnostics-format=", "clang (default), msvc or vi", Joined("format", set_message_format)),
 
-    // These say how DXC's optimiser works, what it reports, or what goes into a DXIL container.
+    // These say how DXC's optimiser works, what it reports, or what debug information it writes.
     ("-Oconfig=", "", Joined("passes", ignore)), ("/opt-disable", "", Hint("name")), ("/opt-enable", "", Hint("name")),
     ("/opt-select", "", Hint("name variant")), ("/memdep-block-scan-limit", "", Hint("number")),
     ("-ffinite-math-only", "", Hint("")), ("-fno-finite-math-only", "", Hint("")), ("/Ges", "", Hint("")),
@@ -80,27 +113,20 @@ pub const COMPILER: &[Flag<Draft>] = &[
     ("/ignore-opt-semdefs", "", Hint("")), ("/ignore-semdef", "", Hint("macro")), ("/override-semdef", "", Hint("macro")),
     ("/print-before-all", "", Hint("")), ("/print-before", "", Hint("pass")),
     ("/print-after-all", "", Hint("")), ("/print-after", "", Hint("pass")),
-    ("/precise-output", "", Hint("semantic")), ("/validator-version", "", Words("major.minor", check_version)),
     ("--all-warnings", "", Hint("")), ("-Qunused-arguments", "", Hint("")), ("-fdiagnostics-color", "", Hint("")),
     ("-fdiagnostics-show-option", "", Hint("")), ("-fno-diagnostics-show-option", "", Hint("")),
     ("-ferror-limit=", "", Joined("number", ignore)), ("-fdisable-loc-tracking", "", Hint("")),
     ("-ftime-report", "", Hint("")), ("-ftime-trace", "", Joined("", ignore)), ("/ignore-line-directives", "", Hint("")),
-    ("/pack-prefix-stable", "", Hint("")), ("/pack_prefix_stable", "", Hint("")),
-    ("/pack-optimized", "", Hint("")), ("/pack_optimized", "", Hint("")),
     ("/no-legacy-cbuf-layout", "", Hint("")), ("/not_use_legacy_cbuf_load", "", Hint("")),
-    ("/flegacy-resource-reservation", "", Hint("")), ("/rootsig-define", "", Hint("macro")),
     ("/Zs", "", Hint("")), ("/Zss", "", Hint("")), ("/Zsb", "", Hint("")), ("/Qembed_debug", "", Hint("")),
-    ("/Qstrip_debug", "", Hint("")), ("/Qstrip_reflect", "", Hint("")), ("/Qstrip_priv", "", Hint("")),
-    ("/Qstrip_rootsignature", "", Hint("")), ("/Qsource_in_debug_module", "", Hint("")), ("/Qpdb_in_private", "", Hint("")),
-    ("/Qkeep_reflect_in_dxil", "", Hint("")), ("/Qstrip_reflect_from_dxil", "", Hint("")),
-    ("/Fd", "", Value("file", ignore)), ("/Fre", "", Hint("file")), ("/Frs", "", Hint("file")), ("/Fsh", "", Hint("file")),
+    ("/Qsource_in_debug_module", "", Hint("")), ("/Qpdb_in_private", "", Hint("")),
     ("/exports", "", Hint("names")), ("/export-shaders-only", "", Hint("")), ("/default-linkage", "", Hint("linkage")),
     ("/enable-payload-qualifiers", "", Hint("")), ("/disable-payload-qualifiers", "", Hint("")),
     ("/encoding", "", Words("utf8", |_, words| if words[0].eq_ignore_ascii_case("utf8") { Some(()) } else { None })),
 
     ("/Odump", "", NotBuilt), ("/ast-dump", "", NotBuilt), ("/ast-dump-implicit", "", NotBuilt), ("-verify", "", NotBuilt),
-    ("-metal", "", NotBuilt), ("/recompile", "", NotBuilt), ("/setprivate", "", NotBuilt),
-    ("/setrootsignature", "", NotBuilt), ("/import-binding-table", "", NotBuilt), ("/binding-table-define", "", NotBuilt),
+    ("-metal", "", NotBuilt), ("/recompile", "", NotBuilt), ("/import-binding-table", "", NotBuilt),
+    ("/binding-table-define", "", NotBuilt),
 ];
 
 /// The options that the library lacks.
@@ -113,13 +139,17 @@ pub const PROGRAM: &[Flag<Draft>] = &[
         Value("target", |it, target| push(&mut it.request.files.depfile_targets, target))),
     ("-MP", "give each included file an empty rule", Switch(|it| it.request.files.wants_empty_rules = true)),
     ("/dumpbin", "the input is a module: compile nothing", Switch(|it| it.request.action = Action::Load)),
+    ("/extractrootsignature", "write the root signature in place of the shader",
+        Switch(|it| it.request.files.extracts_root_signature = true)),
+    ("/verifyrootsignature", "check that this root signature fits the shader",
+        Text("file", |it| &mut it.request.files.tested_root_signature)),
+    ("/getprivate", "write the private data", Text("file", |it| &mut it.request.files.private_data)),
     ("/help", "print this text", Switch(|it| it.request.action = Action::Help)),
     ("--help", "", Switch(|it| it.request.action = Action::Help)),
     ("/?", "", Switch(|it| it.request.action = Action::Help)),
     ("--version", "print the version", Switch(|it| it.request.action = Action::Version)),
     ("/nologo", "", Hint("")), ("/Cc", "", Hint("")), ("/Ni", "", Hint("")), ("/No", "", Hint("")), ("/Lx", "", Hint("")),
-    ("/link", "", NotBuilt), ("/getprivate", "", NotBuilt), ("/extractrootsignature", "", NotBuilt),
-    ("/verifyrootsignature", "", NotBuilt),
+    ("/link", "", NotBuilt),
 ];
 
 fn push(list: &mut Vec<String>, value: String) -> Result<(), String> {
@@ -131,9 +161,10 @@ fn ignore(_: &mut Draft, _: String) -> Result<(), String> {
     Ok(())
 }
 
-fn check_version(_: &mut Draft, words: &[String]) -> Option<()> {
+fn set_validator_version(draft: &mut Draft, words: &[String]) -> Option<()> {
     let (major, minor) = words[0].split_once('.')?;
-    major.parse::<u32>().and(minor.parse::<u32>()).ok().map(drop)
+    draft.dxil().validator_version = Some((major.parse().ok()?, minor.parse().ok()?));
+    Some(())
 }
 
 fn set_language_version(draft: &mut Draft, words: &[String]) -> Option<()> {

@@ -2,13 +2,18 @@
 
 use std::path::Path;
 
-use hlslc::{BufferLayout, Options};
+use hlslc::{BufferLayout, Options, Target};
+use hlslc_container::parts::Strip;
 use hlslc_target::{Model, Profile, Stage};
 
 use crate::flag::{self, suggestion};
 use crate::flags::{COMPILER, Draft, PROGRAM};
+use crate::parts::Extract;
 use crate::request::{Action, Files, Refusal, Request};
 use crate::{rules, shared};
+
+/// With no profile, these say that the input is compiled.
+const ON_BYTECODE: [&str; 2] = ["/extractrootsignature", "/verifyrootsignature"];
 
 /// Whose words they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +60,10 @@ pub fn parse(words: Vec<String>, caller: Caller) -> Result<Request, Refusal> {
     if let Some(at) = after_p.filter(|&at| at < inputs.len() && inputs.len() > 1 && files.preprocessed.is_none()) {
         files.preprocessed = Some(inputs.remove(at));
     }
+    // What no one will ask for is not made.
+    let Request { options, strip, files, .. } = &mut draft.request;
+    let is_wanted = caller == Caller::Library || files.extracts[Extract::Reflection as usize].is_some();
+    options.dxil.strip_reflection = strip.contains(Strip::REFLECTION) && !is_wanted;
     finish(draft, &given)
 }
 
@@ -74,6 +83,7 @@ fn blank() -> Draft {
         defines: Vec::new(),
         include_folders: Vec::new(),
         shows_includes: false,
+        strip: Strip::empty(),
         files: Files::default(),
     };
     Draft { request, profile: None, entry_point: None }
@@ -90,6 +100,9 @@ fn finish(Draft { mut request, profile, entry_point }: Draft, given: &[&str]) ->
     if let Some((_, layout)) = layouts.into_iter().find(|(name, _)| given.contains(name)) {
         options.spirv.layout = layout;
     }
+    options.dxil.root_signature_profiles = true;
+    // To keep all arithmetic exact keeps that of one output so.
+    options.ieee_strict |= given.contains(&"/precise-output") && options.target != Target::SpirV;
     match (profile, request.action) {
         (_, Action::Help | Action::Version) => {}
         (Some(name), _) => {
@@ -98,6 +111,7 @@ fn finish(Draft { mut request, profile, entry_point }: Draft, given: &[&str]) ->
             rules::check(given, profile, options)?;
         }
         (None, Action::Preprocess | Action::Load) => {}
+        (None, _) if ON_BYTECODE.iter().any(|name| given.contains(name)) => request.action = Action::Load,
         (None, _) => return Err(Refusal::Invalid("no target: name one with -T, such as -T ps_6_0".into())),
     }
     Ok(request)
@@ -132,7 +146,7 @@ pub fn help() -> String {
 #[cfg(test)]
 mod tests {
     use expect_test::expect;
-    use hlslc::{LanguageVersion, Target};
+    use hlslc::LanguageVersion;
 
     use super::*;
 
@@ -213,6 +227,8 @@ mod tests {
             "-Zpr -Zpc",
             "-spirv -Qstrip_reflect",
             "-Qembed_debug",
+            "-Gfa",
+            "-fvk-t-shift 1 0",
             "-exports a",
             "-denorm ftz",
             "-spirv -fvk-t-shift 1 all -fvk-t-shift 2 0",
@@ -230,6 +246,8 @@ mod tests {
             error: -Zpr does not go with -Zpc
             error: -Qstrip_reflect does not go with -spirv
             error: -Qembed_debug needs -Zi
+            error: -Gfa needs -all-resources-bound
+            error: -fvk-t-shift needs -spirv
             error: -exports needs the profile of a library
             error: -denorm needs Shader Model 6.2
             error: a shift for all spaces must be the only one for its registers

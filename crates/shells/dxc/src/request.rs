@@ -3,6 +3,7 @@
 use std::fmt;
 
 use hlslc::{Options, Source};
+use hlslc_container::parts::Strip;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -26,10 +27,12 @@ pub struct Request {
     pub defines: Vec<String>,
     pub include_folders: Vec<String>,
     pub shows_includes: bool,
+    /// What to take out of a container.
+    pub strip: Strip,
     pub files: Files,
 }
 
-/// The names of the outputs.
+/// The names of the outputs, and of the files that hold parts for the container.
 #[derive(Debug, Default)]
 pub struct Files {
     pub object: Option<String>,
@@ -37,6 +40,15 @@ pub struct Files {
     pub header: Option<String>,
     /// The array in the header.
     pub variable: Option<String>,
+    /// By [`Extract`](crate::parts::Extract).
+    pub extracts: [Option<String>; 3],
+    pub debug: Option<String>,
+    pub private_data: Option<String>,
+    pub new_private_data: Option<String>,
+    pub new_root_signature: Option<String>,
+    pub tested_root_signature: Option<String>,
+    /// The root signature is written in place of the shader.
+    pub extracts_root_signature: bool,
     pub messages: Option<String>,
     pub preprocessed: Option<String>,
     pub wants_depfile: bool,

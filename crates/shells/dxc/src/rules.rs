@@ -14,6 +14,8 @@ const EXCLUSIONS: &[(&[&str], &[&str])] = &[
     (&["/Zi"], &["/Zs"]),
     (&["/Zss"], &["/Zsb"]),
     (&["/pack-prefix-stable", "/pack_prefix_stable"], &["/pack-optimized", "/pack_optimized"]),
+    (&["/Qkeep_reflect_in_dxil"], &["/Qstrip_reflect_from_dxil"]),
+    (&["/Qstrip_priv"], &["/setprivate"]),
     (&["-Oconfig="], LEVELS),
     (&["-fvk-use-dx-layout"], &["-fvk-use-gl-layout"]),
     (SHIFTS, &["-fvk-bind-register", "-vkbr"]),
@@ -21,7 +23,12 @@ const EXCLUSIONS: &[(&[&str], &[&str])] = &[
 ];
 
 /// The option on the left needs one on the right.
-const NEEDS: &[(&str, &[&str])] = &[("/Zss", &["/Zi", "/Zs"]), ("/Qembed_debug", &["/Zi"]), ("/Vn", &["/Fh"])];
+const NEEDS: &[(&str, &[&str])] = &[
+    ("/Zss", &["/Zi", "/Zs"]),
+    ("/Qembed_debug", &["/Zi"]),
+    ("/Vn", &["/Fh"]),
+    ("/Gfa", &["/all-resources-bound", "/all_resources_bound", "-spirv"]),
+];
 
 const FOR_LIBRARIES: &[&str] = &["/exports", "/export-shaders-only", "/default-linkage"];
 
@@ -53,6 +60,8 @@ pub fn check(given: &[&str], profile: Profile, options: &Options) -> Result<(), 
         if shifts.iter().any(|it| it.space.is_none() && of_type(it.registers).count() > 1) {
             return Err("a shift for all spaces must be the only one for its registers".into());
         }
+    } else if let Some(name) = first(SHIFTS) {
+        return Err(format!("{name} needs -spirv"));
     }
     Ok(())
 }

@@ -37,8 +37,7 @@ pub(crate) const FLAGS: &[Flag<Options>] = &[
     ("-fspv-use-vulkan-memory-model", "", Hint("")),
     ("-fspv-print-all", "", Hint("")),
     ("/denorm", "any (default), preserve or ftz, from Shader Model 6.2", Value("mode", set_denormals)),
-    ("/auto-binding-space", "the set of the resources that name none",
-        Words("space", |it, words| words[0].parse().ok().map(|space| it.spirv.default_set = space))),
+    ("/auto-binding-space", "the space or set of the resources that name none", Words("space", set_binding_space)),
 
     ("-fvk-b-shift", "add to the b registers of a space, or of all", Words(SHIFT, |it, by| shift(it, RegisterType::B, by))),
     ("-fvk-t-shift", "the same for t registers", Words(SHIFT, |it, by| shift(it, RegisterType::T, by))),
@@ -139,7 +138,14 @@ fn set_denormals(options: &mut Options, mode: String) -> Result<(), String> {
         "ftz" => Denormals::FlushToZero,
         _ => return Err(format!("'{mode}' is no mode for denormals: there are any, preserve and ftz")),
     };
+    options.dxil.denormals = Some(options.spirv.denormals);
     Ok(())
+}
+
+fn set_binding_space(options: &mut Options, words: &[String]) -> Option<()> {
+    let space = words[0].parse().ok()?;
+    (options.spirv.default_set, options.dxil.binding_space) = (space, space);
+    Some(())
 }
 
 fn set_location_order(options: &mut Options, order: String) -> Result<(), String> {

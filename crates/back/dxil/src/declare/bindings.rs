@@ -1,13 +1,9 @@
 //! Gives each range its space and its registers, as DXC does.
 
-use hlslc_base::Location;
 use hlslc_binding::Spaces;
-use hlslc_container::root_signature::RootSignature;
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::interface as message;
-use hlslc_interface::{
-    Binding, Bound, Extent, Interface, Placement, Resource, ResourceFlags, ResourceId, ResourceKind, Usage,
-};
+use hlslc_interface::{Extent, Interface, Placement, ResourceFlags, ResourceId};
 use smallvec::SmallVec;
 
 use crate::description::Range;
@@ -78,25 +74,4 @@ fn check_overlap(requests: &[Request], interface: &Interface) -> Result<(), Diag
         }
     }
     Ok(())
-}
-
-#[cold]
-pub fn check_root_signature(
-    requests: &[Request],
-    interface: &Interface,
-    root_signature: &RootSignature,
-    location: Location,
-) -> Result<(), Diagnostic> {
-    let placed = |Request { resource, range, .. }: &Request| {
-        let mut resource =
-            Resource { space: range.space, extent: range.extent.clone(), ..interface.resources[*resource].clone() };
-        if matches!(resource.kind, ResourceKind::AppendView | ResourceKind::ConsumeView) {
-            resource.kind = ResourceKind::StructuredView;
-        }
-        let usage = Usage { has_counter: range.ty.has_counter, ..Usage::default() };
-        (resource, usage, Binding { register: range.first, range: range.id })
-    };
-    let placed: Vec<_> = requests.iter().map(placed).collect();
-    let bound = placed.iter().map(|(resource, usage, binding)| Bound { resource, usage, binding: *binding });
-    root_signature.cover(interface.profile, bound, location)
 }

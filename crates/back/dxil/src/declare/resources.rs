@@ -11,7 +11,7 @@ use hlslc_interface::{
 use hlslc_ir::{Liveness, Module, Op};
 use hlslc_target::Stage;
 
-use super::bindings::{Request, allocate, check_root_signature};
+use super::bindings::{Request, allocate};
 use super::layouts::Layouts;
 use crate::description::{Component, Description, HandleType, Kind, Range, StructId, class_number};
 use crate::options::Options;
@@ -88,7 +88,11 @@ pub fn declare(
     sort(&mut requests, module, liveness);
     allocate(&mut requests, placement, options)?;
     if let Some((root_signature, location)) = options.root_signature {
-        check_root_signature(&requests, &module.interface, root_signature, location)?;
+        root_signature.cover(
+            module.interface.profile.stage,
+            requests.iter().map(|it| it.range.registers()),
+            location,
+        )?;
     }
     let mut bound = Vec::with_capacity(requests.len());
     for Request { resource, element, range } in &requests {

@@ -1,5 +1,6 @@
 //! Resources: the type that a handle has, and the ranges of registers that a shader binds.
 
+use hlslc_container::root_signature::Registers;
 use hlslc_interface::{Dimension, Extent, Numbered, RegisterClass, numbered};
 
 use super::element::Component;
@@ -179,6 +180,20 @@ pub struct Range {
 }
 
 impl Range {
+    /// What a root signature must cover.
+    pub fn registers(&self) -> Registers<'_> {
+        let HandleType { class, kind, has_counter, .. } = self.ty;
+        let needs_table = has_counter || kind.is_typed() || kind == Kind::TextureBuffer;
+        Registers {
+            name: &self.name,
+            class,
+            space: self.space,
+            first: self.first,
+            count: self.extent.count(),
+            needs_table,
+        }
+    }
+
     /// The last register, which for an unbounded array is the last of all.
     pub fn last(&self) -> u32 {
         self.extent.count().map_or(u32::MAX, |count| self.first.saturating_add(count.max(1) - 1))

@@ -8,7 +8,7 @@ mod read;
 pub mod signature;
 
 use hlslc_bitcode::Module;
-use hlslc_container::{ContainerWriter, Tag, md5};
+use hlslc_container::{Container, ContainerWriter, Tag, md5};
 use hlslc_interface::Signature;
 use hlslc_target::vulkan::Denormals;
 
@@ -30,7 +30,7 @@ pub fn finish(module: Module, declared: Declared, entries: Entries, options: &Op
     });
     let is_split = description.validator >= Validator::SPLIT_REFLECTION;
     let mut writer = Writer::new(module, &description, entries, denormals);
-    writer.write(if is_split && !options.keeps_reflection_in_code { Detail::Bare } else { Detail::Annotated });
+    writer.write(if options.reflection_in_code.unwrap_or(!is_split) { Detail::Annotated } else { Detail::Bare });
     let mut bitcode = Vec::new();
     hlslc_bitcode::write(writer.module(), &mut bitcode);
     let code_size = bitcode.len();
@@ -57,12 +57,23 @@ pub fn finish(module: Module, declared: Declared, entries: Entries, options: &Op
         container.chunk(Tag::STATISTICS, |out| program::write(out, description.profile, reflection));
     }
     if is_split {
-        let [a, b, c, d] = md5(code);
-        // The first word says that the hash is not of the source.
-        container.chunk(Tag::HASH, |out| _ = out.words(&[0, a, b, c, d]));
+        container.chunk(Tag::HASH, |out| _ = out.bytes(&hash_of(code)));
     }
     container.chunk(Tag::DXIL, |out| program::write(out, description.profile, code));
     container.finish()
+}
+
+/// The first word says that the hash is not of the source.
+fn hash_of(bitcode: &[u8]) -> Vec<u8> {
+    [0].into_iter().chain(md5(bitcode)).flat_map(u32::to_le_bytes).collect()
+}
+
+/// The `HASH` part, or what it would be in a shader for an early validator.
+pub fn hash(container: &Container<'_>) -> Option<Vec<u8>> {
+    match container.chunk(Tag::HASH) {
+        Some(part) => Some(part.into()),
+        None => program::bitcode(container.chunk(Tag::DXIL)?).ok().map(hash_of),
+    }
 }
 
 /// Reflection needs no code, and none of the functions that the code calls.

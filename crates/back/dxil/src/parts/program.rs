@@ -19,8 +19,12 @@ pub fn write(out: &mut Block<'_>, profile: Profile, bitcode: &[u8]) {
 }
 
 pub fn read(part: &[u8]) -> Result<Module> {
+    hlslc_bitcode::read(bitcode(part)?)
+}
+
+pub fn bitcode(part: &[u8]) -> Result<&[u8]> {
     let mut header = Cursor::new(part, "the DXIL").at(OUTER_BYTES)?;
     let [magic, _version, offset, size] = header.array()?;
     require(magic.to_le_bytes() == Tag::DXIL.0, "a part is not DXIL")?;
-    hlslc_bitcode::read(header.at(offset.saturating_add(OUTER_BYTES))?.bytes(size)?)
+    header.at(offset.saturating_add(OUTER_BYTES))?.bytes(size)
 }

@@ -5,6 +5,7 @@ table! {
     Error 8001 unknown_pass(name) "'{name}' is no pass that can be skipped";
     Error 8002 needs_16_bit_types() "-enable-16bit-types needs Shader Model 6.2 and HLSL 2018";
     Error 8003 nothing_to_invert(profile) "-fvk-invert-y is for vertex, domain and geometry shaders, and not for {profile}";
+    Error 8004 wrong_validator(major, minor, profile, least, latest) "there is no validator {major}.{minor} for {profile}, which takes 1.{least} to 1.{latest}";
     Error 9998 profile_not_built(profile) "compiling for {profile} is not built yet";
     Error 9998 left_out(feature) "this build of hlslc lacks the Cargo feature '{feature}'";
     Error 3116 two_dialects() "strictness and backwards compatibility exclude each other";

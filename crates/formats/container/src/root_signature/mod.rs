@@ -13,3 +13,4 @@ mod tests;
 mod validate;
 
 pub use model::{RootSignature, Version};
+pub use validate::Registers;

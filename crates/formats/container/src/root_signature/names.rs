@@ -1,5 +1,7 @@
 //! The names in a root signature's text, and Direct3D's numbers for them.
 
+use std::ops::RangeInclusive;
+
 use hlslc_target::Stage;
 
 pub type Names = &'static [(&'static str, u32)];
@@ -8,6 +10,7 @@ pub type Names = &'static [(&'static str, u32)];
 #[derive(Clone, Copy)]
 pub struct Series(pub &'static str, pub u32, pub &'static [&'static str]);
 
+pub const LOCAL: u32 = 0x80;
 pub const ROOT_FLAGS: Names = &[
     ("ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT", 0x1),
     ("DENY_VERTEX_SHADER_ROOT_ACCESS", 0x2),
@@ -16,11 +19,19 @@ pub const ROOT_FLAGS: Names = &[
     ("DENY_GEOMETRY_SHADER_ROOT_ACCESS", 0x10),
     ("DENY_PIXEL_SHADER_ROOT_ACCESS", 0x20),
     ("ALLOW_STREAM_OUTPUT", 0x40),
+    ("LOCAL_ROOT_SIGNATURE", LOCAL),
+    ("DENY_AMPLIFICATION_SHADER_ROOT_ACCESS", 0x100),
+    ("DENY_MESH_SHADER_ROOT_ACCESS", 0x200),
+    ("CBV_SRV_UAV_HEAP_DIRECTLY_INDEXED", 0x400),
+    ("SAMPLER_HEAP_DIRECTLY_INDEXED", 0x800),
 ];
+
+/// The names that fxc lacks are those which hold one of these.
+pub const NEWER: [&str; 5] = ["LOCAL_", "_AMPLIFICATION", "_MESH", "_HEAP_", "_UINT"];
 
 pub const VISIBLE_TO_ALL: u32 = 0;
 pub const VISIBILITIES: Series =
-    Series("SHADER_VISIBILITY_", 0, &["ALL", "VERTEX", "HULL", "DOMAIN", "GEOMETRY", "PIXEL"]);
+    Series("SHADER_VISIBILITY_", 0, &["ALL", "VERTEX", "HULL", "DOMAIN", "GEOMETRY", "PIXEL", "AMPLIFICATION", "MESH"]);
 
 /// The visibility that names a graphics stage. The flag that denies the stage is the bit of that number.
 pub fn visibility_of(stage: Stage) -> Option<u32> {
@@ -63,7 +74,11 @@ const COMPARISONS: Series = Series(
     1,
     &["NEVER", "LESS", "EQUAL", "LESS_EQUAL", "GREATER", "NOT_EQUAL", "GREATER_EQUAL", "ALWAYS"],
 );
-const BORDER_COLORS: Series = Series("STATIC_BORDER_COLOR_", 0, &["TRANSPARENT_BLACK", "OPAQUE_BLACK", "OPAQUE_WHITE"]);
+const BORDER_COLORS: Series = Series(
+    "STATIC_BORDER_COLOR_",
+    0,
+    &["TRANSPARENT_BLACK", "OPAQUE_BLACK", "OPAQUE_WHITE", "OPAQUE_BLACK_UINT", "OPAQUE_WHITE_UINT"],
+);
 
 /// How a setting's value is written.
 #[derive(Clone, Copy)]
@@ -82,6 +97,9 @@ pub type Setting = (&'static str, Form, u32);
 
 pub const SPACE: Setting = ("space", Form::Integer(u32::MAX, &[]), 0);
 pub const VISIBILITY: Setting = ("visibility", Form::OneOf(VISIBILITIES), VISIBLE_TO_ALL);
+
+/// The position of the bias among the states, and the values that it may have.
+pub const BIAS: (usize, RangeInclusive<f32>) = (4, -16.0..=15.99);
 
 pub const SAMPLER_STATES: [Setting; 10] = [
     ("filter", Form::Filter, 0x55),

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use hlslc_base::source::Location;
-use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::root_signature as message;
+use hlslc_diagnostics::{Diagnostic, Leniency};
 use hlslc_interface::RegisterClass;
 
 use super::model::{Parameter, ParameterKind, Range, RootSignature, StaticSampler, UNSPECIFIED, Version};
@@ -20,9 +20,9 @@ const CLASSES: [(&str, RegisterClass); 4] = [
 ];
 
 impl RootSignature {
-    /// Also validates it.
-    pub fn parse(text: &str, version: Version, at: Location) -> Result<Self> {
-        let mut parser = Parser { word: "", rest: text, version, at };
+    /// Also validates it. Any leniency allows DXC's newer names, and DXC's own brings its checks too.
+    pub fn parse(text: &str, version: Version, leniency: Leniency, at: Location) -> Result<Self> {
+        let mut parser = Parser { word: "", rest: text, version, leniency, at };
         parser.next();
         let mut signature = Self { version, flags: 0, parameters: Vec::new(), samplers: Vec::new() };
         let mut has_flags = false;
@@ -44,7 +44,7 @@ impl RootSignature {
                 parser.expect(",")?;
             }
         }
-        signature.validate(at).map(|()| signature)
+        signature.validate(leniency == Leniency::Dxc, at).map(|()| signature)
     }
 }
 
@@ -53,6 +53,7 @@ struct Parser<'a> {
     word: &'a str,
     rest: &'a str,
     version: Version,
+    leniency: Leniency,
     at: Location,
 }
 
@@ -92,9 +93,16 @@ impl<'a> Parser<'a> {
         if self.accept(sign) { Ok(()) } else { self.expected(None, self.word, format_args!("'{sign}'")) }
     }
 
+    /// The number that `word` was `found` to name.
+    fn named(&self, found: Option<u32>, word: &str, example: impl Display) -> Result<u32> {
+        let number = self.expected(found, word, format_args!("a name such as {example}"))?;
+        let is_newer = || names::NEWER.iter().any(|part| word.to_ascii_uppercase().contains(part));
+        if self.leniency == Leniency::None && is_newer() { Err(message::newer_name(self.at, word)) } else { Ok(number) }
+    }
+
     fn one_of(&mut self, names: Names) -> Result<u32> {
         let word = self.next();
-        self.expected(find(names, word), word, format_args!("a name such as {}", names[0].0))
+        self.named(find(names, word), word, names[0].0)
     }
 
     fn value(&mut self, form: Form) -> Result<u32> {
@@ -103,7 +111,7 @@ impl<'a> Parser<'a> {
                 let word = self.next();
                 let rest = after(prefix, word).unwrap_or_default();
                 let found = (first..).zip(ends).find(|(_, end)| rest.eq_ignore_ascii_case(end));
-                self.expected(found.map(|(number, _)| number), word, format_args!("a name such as {prefix}{}", ends[0]))
+                self.named(found.map(|(number, _)| number), word, format_args!("{prefix}{}", ends[0]))
             }
             Form::Flags(_) if self.accept("0") => Ok(0),
             Form::Flags(names) => {
@@ -188,12 +196,14 @@ impl<'a> Parser<'a> {
             ("flags", Form::Flags(names::RANGE_FLAGS), 0),
             ("offset", Form::Integer(u32::MAX, &[("DESCRIPTOR_RANGE_OFFSET_APPEND", UNSPECIFIED)]), UNSPECIFIED),
         ];
-        let (mut ranges, mut visibility) = (Vec::new(), VISIBILITY.2);
+        let (mut ranges, mut visibility) = (Vec::new(), None);
         while self.word != ")" {
             let word = self.next();
             if word.eq_ignore_ascii_case(VISIBILITY.0) {
                 self.expect("=")?;
-                visibility = self.value(VISIBILITY.1)?;
+                if visibility.replace(self.value(VISIBILITY.1)?).is_some() && self.leniency == Leniency::Dxc {
+                    return Err(message::repeated(self.at, format_args!("'{word}'")));
+                }
             } else {
                 let class = self.expected(find(&CLASSES, word), word, "CBV, SRV, UAV or Sampler")?;
                 self.expect("(")?;
@@ -204,6 +214,7 @@ impl<'a> Parser<'a> {
                 break;
             }
         }
+        let visibility = visibility.unwrap_or(VISIBILITY.2);
         self.expect(")").map(|()| Parameter { visibility, kind: ParameterKind::Table(ranges) })
     }
 

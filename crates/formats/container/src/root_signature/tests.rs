@@ -1,12 +1,17 @@
 use expect_test::{Expect, expect};
 use hlslc_base::source::Location;
+use hlslc_diagnostics::Leniency;
 use hlslc_interface::{Binding, Bound, Extent, Resource, ResourceKind, Usage};
-use hlslc_target::Profile;
+use hlslc_target::{Model, Stage};
 
 use super::*;
 
 fn check(text: &str, version: Version, expected: Expect) {
-    expected.assert_eq(&RootSignature::parse(text, version, Location::NONE).map_or_else(
+    check_with(text, version, Leniency::None, expected);
+}
+
+fn check_with(text: &str, version: Version, leniency: Leniency, expected: Expect) {
+    expected.assert_eq(&RootSignature::parse(text, version, leniency, Location::NONE).map_or_else(
         |error| error.message.replace("invalid root signature: ", ""),
         |signature| {
             let chunk = signature.to_chunk();
@@ -68,12 +73,31 @@ fn faults_are_named() {
     );
 }
 
+#[test]
+fn dxc_has_newer_names() {
+    let text = "RootFlags(SAMPLER_HEAP_DIRECTLY_INDEXED | DENY_MESH_SHADER_ROOT_ACCESS), StaticSampler(s0, \
+                borderColor = STATIC_BORDER_COLOR_OPAQUE_WHITE_UINT, visibility = SHADER_VISIBILITY_AMPLIFICATION)";
+    check_with(text, Version::V1_1, Leniency::Dxc, expect!["2 0 18 1 18 a00 55 1 1 1 0 10 4 4 0 7f7fffff 0 0 6"]);
+    check(text, Version::V1_1, expect!["fxc lacks 'SAMPLER_HEAP_DIRECTLY_INDEXED' (--relaxed allows it)"]);
+}
+
+#[test]
+fn dxc_has_more_checks() {
+    let check = |text, expected| check_with(text, Version::V1_1, Leniency::Dxc, expected);
+    check("DescriptorTable()", expect!["a descriptor table has no ranges"]);
+    check("StaticSampler(s2, mipLODBias = 16)", expect!["the mipLODBias of s2 must be from -16 to 15.99"]);
+    check(
+        "DescriptorTable(SRV(t0, numDescriptors = 2, offset = 4294967294), UAV(u0))",
+        expect!["the range at u0 in space 0 runs past the last offset of its table"],
+    );
+}
+
 /// Whether a signature covers a pixel shader's texture at `t1`.
 fn covers(extent: Extent, text: &str) -> bool {
     let resource = &Resource { extent, ..Resource::new("albedo", ResourceKind::Texture, Location::NONE) };
     let bound = Bound { resource, usage: &Usage::default(), binding: Binding { register: 1, range: 0 } };
-    let signature = RootSignature::parse(text, Version::V1_1, Location::NONE).unwrap();
-    signature.cover(Profile::parse("ps_5_1").unwrap(), [bound].into_iter(), Location::NONE).is_ok()
+    let signature = RootSignature::parse(text, Version::V1_1, Leniency::None, Location::NONE).unwrap();
+    signature.cover(Stage::Pixel, [Registers::of(bound, Model::V5_1)].into_iter(), Location::NONE).is_ok()
 }
 
 #[test]

@@ -3,10 +3,10 @@
 use hlslc_base::source::Location;
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::root_signature as message;
-use hlslc_interface::Bound;
 use hlslc_interface::RegisterClass::{ConstantBuffer, Sampler};
 use hlslc_interface::ResourceKind::{AppendView, ConsumeView, Texture, TextureBuffer, TypedView};
-use hlslc_target::Profile;
+use hlslc_interface::{Bound, RegisterClass};
+use hlslc_target::{Model, Stage};
 
 use super::model::{Parameter, ParameterKind, Range, RootSignature, StaticSampler, UNSPECIFIED};
 use super::names::{self, DATA_FLAGS, DATA_STATIC, DESCRIPTORS_VOLATILE, KEEPING_BOUNDS_CHECKS, VISIBLE_TO_ALL};
@@ -15,6 +15,32 @@ use super::names::{self, DATA_FLAGS, DATA_STATIC, DESCRIPTORS_VOLATILE, KEEPING_
 const RESERVED_SPACES: u32 = 0xffff_fff0;
 /// One more than the last register.
 const REGISTERS: u64 = 1 << 32;
+
+/// Registers that a shader binds.
+pub struct Registers<'a> {
+    pub name: &'a str,
+    pub class: RegisterClass,
+    pub space: u32,
+    pub first: u32,
+    /// `None` if they are unbounded.
+    pub count: Option<u32>,
+    /// The resource has a format or a counter, so no root descriptor can stand for it.
+    pub needs_table: bool,
+}
+
+impl<'a> Registers<'a> {
+    pub fn of(Bound { resource, usage, binding }: Bound<'a>, model: Model) -> Self {
+        let has_counter = usage.has_counter || matches!(resource.kind, AppendView | ConsumeView);
+        Self {
+            name: &resource.name,
+            class: resource.kind.class(),
+            space: resource.space,
+            first: binding.register,
+            count: usage.span(resource, model),
+            needs_table: has_counter || matches!(resource.kind, Texture | TextureBuffer | TypedView),
+        }
+    }
+}
 
 /// Registers that the signature binds.
 #[derive(Clone, Copy)]
@@ -37,19 +63,33 @@ impl Range {
         format!("{}{} in space {}", self.class.letter(), self.register, self.space)
     }
 
-    fn check(self, at: Location) -> Result<(), Diagnostic> {
+    fn check(self, as_dxc: bool, at: Location) -> Result<(), Diagnostic> {
         let has = |flags: u32| self.flags & flags != 0;
+        let is_static = has(DATA_STATIC) || has(KEEPING_BOUNDS_CHECKS) && !as_dxc;
         let fault = match self.class {
             _ if self.count == 0 => message::empty_range,
             _ if self.end() > REGISTERS => message::range_too_long,
             _ if self.space >= RESERVED_SPACES => message::reserved_space,
             _ if (self.flags & DATA_FLAGS).count_ones() > 1 => message::several_data_flags,
             Sampler if has(DATA_FLAGS) => message::sampler_data_flags,
-            _ if has(DESCRIPTORS_VOLATILE) && has(DATA_STATIC | KEEPING_BOUNDS_CHECKS) => message::volatile_and_static,
+            _ if has(DESCRIPTORS_VOLATILE) && is_static => message::volatile_and_static,
             _ => return Ok(()),
         };
         Err(fault(at, self.name()))
     }
+}
+
+/// DXC wants a table to have ranges, and an offset of 32 bits for each descriptor.
+fn check_offsets(ranges: &[Range], at: Location) -> Result<(), Diagnostic> {
+    let mut next = 0;
+    for range in ranges {
+        let start = if range.offset == UNSPECIFIED { next } else { range.offset.into() };
+        next = start + if range.count == UNSPECIFIED { 1 } else { u64::from(range.count) };
+        if next > REGISTERS {
+            return Err(message::table_too_long(at, range.name()));
+        }
+    }
+    if ranges.is_empty() { Err(message::empty_table(at)) } else { Ok(()) }
 }
 
 impl RootSignature {
@@ -71,7 +111,7 @@ impl RootSignature {
     }
 
     /// Checks that the ranges are sound and that no stage sees two that overlap.
-    pub(super) fn validate(&self, at: Location) -> Result<(), Diagnostic> {
+    pub(super) fn validate(&self, as_dxc: bool, at: Location) -> Result<(), Diagnostic> {
         for parameter in &self.parameters {
             let ParameterKind::Table(ranges) = &parameter.kind else { continue };
             for pair in ranges.windows(2) {
@@ -82,9 +122,18 @@ impl RootSignature {
                     return Err(message::follows_unbounded(at, pair[1].name()));
                 }
             }
+            if as_dxc {
+                check_offsets(ranges, at)?;
+            }
+        }
+        let (bias, biases) = names::BIAS;
+        if as_dxc
+            && let Some(sampler) = self.samplers.iter().find(|it| !biases.contains(&f32::from_bits(it.states[bias])))
+        {
+            return Err(message::bias_out_of_range(at, sampler.register, biases.start(), biases.end()));
         }
         let mut all = self.claims();
-        all.iter().try_for_each(|claim| claim.range.check(at))?;
+        all.iter().try_for_each(|claim| claim.range.check(as_dxc, at))?;
         all.sort_by_key(|claim| (claim.range.class, claim.range.space, claim.range.register));
         for stage in 1..names::VISIBILITIES.2.len() as u32 {
             let seen: Vec<Range> =
@@ -103,32 +152,32 @@ impl RootSignature {
     /// Checks that the shader can reach all that it binds.
     pub fn cover<'a>(
         &self,
-        profile: Profile,
-        resources: impl Iterator<Item = Bound<'a>>,
+        stage: Stage,
+        bound: impl Iterator<Item = Registers<'a>>,
         at: Location,
     ) -> Result<(), Diagnostic> {
-        let stage = names::visibility_of(profile.stage);
+        if self.flags & names::LOCAL != 0 && stage != Stage::Library {
+            return Err(message::local_signature(at));
+        }
+        let stage = names::visibility_of(stage);
         let is_denied = stage.is_some_and(|stage| self.flags & 1 << stage != 0);
         let all = self.claims();
-        for Bound { resource, usage, binding } in resources {
+        for Registers { name, class, space, first, count, needs_table } in bound {
             // A range of any length serves an unbounded array.
-            let last = end(binding.register, usage.span(resource, profile.model).or(Some(1)));
+            let last = end(first, count.or(Some(1)));
             let covers = |claim: &&Claim| {
                 (claim.visibility == VISIBLE_TO_ALL || Some(claim.visibility) == stage)
-                    && (claim.range.class, claim.range.space) == (resource.kind.class(), resource.space)
-                    && claim.range.register <= binding.register
+                    && (claim.range.class, claim.range.space) == (class, space)
+                    && claim.range.register <= first
                     && claim.range.end() >= last
             };
-            let is_typed = matches!(resource.kind, Texture | TextureBuffer | TypedView);
-            let needs_table = is_typed || usage.has_counter || matches!(resource.kind, AppendView | ConsumeView);
             let fault = match all.iter().find(covers) {
                 None => message::not_covered,
                 Some(_) if is_denied => message::denied,
                 Some(claim) if claim.is_root_descriptor && needs_table => message::needs_table,
                 Some(_) => continue,
             };
-            let register = Range::single(resource.kind.class(), binding.register, resource.space).name();
-            return Err(fault(at, &resource.name, register));
+            return Err(fault(at, name, Range::single(class, first, space).name()));
         }
         Ok(())
     }

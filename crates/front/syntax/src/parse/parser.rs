@@ -81,7 +81,7 @@ fn is_register_definition(text: &[u8]) -> bool {
 
 impl<'a> Parser<'a> {
     pub fn new(tokens: Tokens, language: &Language, source: &'a [u8], diagnostics: &'a mut Diagnostics) -> Self {
-        let Tokens { tokens, mut names, is_plain } = tokens;
+        let Tokens { tokens, mut names, is_plain, .. } = tokens;
         if !is_plain && !language.has_defined_registers {
             let defines =
                 |token: &&Token| token.kind == TokenKind::Pragma && is_register_definition(token.text(source));

@@ -38,6 +38,7 @@ pub fn run(
 ) -> Tokens {
     let TranslationUnit { name, contents, defines, includes, rules } = unit;
     let mut cx = Preprocessor::new(purpose, rules, contents.len(), Includes::new(includes), sources, diagnostics);
+    let mut after = Vec::new();
     let read = predefine(&mut cx, defines).and_then(|()| {
         let text = cx.add_file(name, contents)?;
         directive::enter_file(&mut cx, name.into(), text);
@@ -46,14 +47,16 @@ pub fn run(
             prelude::add(&mut cx)?;
         }
         let Some(text) = epilogue else { return Ok(()) };
-        cx.output.clear();
         cx.lexer = Lexer::new(cx.add_file("<entry point>", text.as_bytes())?, rules);
-        read_all(&mut cx)
+        let start = cx.output.len();
+        let read = read_all(&mut cx);
+        after = cx.output.drain(start..).filter(|token| token.kind != TokenKind::End).collect();
+        read
     });
     if read.is_err() {
         cx.output.push(Token::new(TokenKind::End, cx.lexer.location()));
     }
-    Tokens { tokens: cx.output, names: cx.names, is_plain: cx.is_plain }
+    Tokens { tokens: cx.output, epilogue: after, names: cx.names, is_plain: cx.is_plain }
 }
 
 fn predefine(cx: &mut Preprocessor, defines: &[(String, String)]) -> Parsed<()> {

@@ -117,7 +117,9 @@ fn companion(wish: Option<&Wish>, by_default: bool, bytecode: &str, extension: &
 impl Shader {
     pub fn new(manifest: &Written, shader: &WrittenShader) -> Result<Self, String> {
         let (source, command) = (input::native_path(shader.source.clone()), command(manifest, shader)?);
-        let options = command.options()?;
+        let mut options = command.options()?;
+        // The JSON is made before the bytecode is stripped.
+        options.dxil.strip_reflection = false;
         let mut macros = Vec::new();
         for (name, values) in &shader.permutations {
             macros.push(Macro { name: name.clone(), values: macro_texts(name, values)?, undefined: Vec::new() });

@@ -3,6 +3,7 @@
 mod build;
 mod callers;
 mod dxc;
+mod dxil;
 mod files;
 mod parts;
 mod saved_files;
