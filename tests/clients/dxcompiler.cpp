@@ -3,120 +3,8 @@
 //   dxcompiler LIBRARY
 //
 // It runs in a folder of its own, as it writes files.
-#include <cstdint>
-#include <cstdio>
-#include <cstring>
-#include <cwchar>
-#include <initializer_list>
-
-#ifdef _WIN32
-#define WIN32_LEAN_AND_MEAN
-#include <windows.h>
-#define METHOD __stdcall
-#define OPEN LoadLibraryA
-#define FIND (void *)GetProcAddress
-#else
-#include <dlfcn.h>
-#define METHOD
-#define OPEN(name) dlopen(name, RTLD_NOW)
-#define FIND dlsym
-#endif
-
-using Status = uint32_t;
-using Text = const wchar_t *;
-using Words = std::initializer_list<Text>;
-struct Id { uint32_t a; uint16_t b, c; uint8_t d[8]; };
-struct Buffer { const void *data; size_t size; uint32_t encoding; };
-struct Define { Text name, value; };
-enum : uint32_t { UTF8 = 65001, WIDE = sizeof(wchar_t) == 2 ? 1200 : 12000, OBJECT = 1, ERRORS = 2, KINDS = 8 };
-
-const Id COMPILER_CLASS = {0x73e22d93, 0xe6ce, 0x47f3, {0xb5, 0xbf, 0xf0, 0x66, 0x4f, 0x39, 0xc1, 0xb0}};
-const Id UTILS_CLASS = {0x6245d6af, 0x66e0, 0x48fd, {0x80, 0xb4, 0x4d, 0x27, 0x17, 0x96, 0x74, 0x8c}};
-const Id ARGUMENTS_CLASS = {0x3e56ae82, 0x224d, 0x470f, {0xa1, 0xa1, 0xfe, 0x30, 0x16, 0xee, 0x9f, 0x9d}};
-const Id BLOB = {0x8ba5fb08, 0x5195, 0x40e2, {0xac, 0x58, 0x0d, 0x98, 0x9c, 0x3a, 0x01, 0x02}};
-const Id BLOB_ENCODING = {0x7241d424, 0x2646, 0x4191, {0x97, 0xc0, 0x98, 0xe9, 0x6e, 0x42, 0xfc, 0x68}};
-const Id BLOB_UTF8 = {0x3da636c9, 0xba71, 0x4024, {0xa3, 0x01, 0x30, 0xcb, 0xf1, 0x25, 0x30, 0x5b}};
-const Id BLOB_WIDE = {0xa3f84eab, 0x0faa, 0x497e, {0xa3, 0x9c, 0xee, 0x6e, 0xd6, 0x0b, 0x2d, 0x84}};
-const Id COMPILER2 = {0xa005a9d9, 0xb8bb, 0x4594, {0xb5, 0xc9, 0x0e, 0x63, 0x3b, 0xec, 0x4d, 0x37}};
-const Id COMPILER3 = {0x228b4687, 0x5a6a, 0x4730, {0x90, 0x0c, 0x97, 0x02, 0xb2, 0x20, 0x3f, 0x54}};
-const Id VERSION = {0xb04f5b50, 0x2059, 0x4f12, {0xa8, 0xff, 0xa1, 0xe0, 0xcd, 0xe1, 0xcc, 0x7e}};
-const Id VERSION2 = {0xfb6904c4, 0x42f0, 0x4b62, {0x9c, 0x46, 0x98, 0x3a, 0xf7, 0xda, 0x7c, 0x83}};
-const Id UTILS = {0x4605c4cb, 0x2019, 0x492a, {0xad, 0xa4, 0x65, 0xf2, 0x0b, 0xb7, 0xd6, 0x7f}};
-const Id LIBRARY = {0xe5204dc7, 0xd18c, 0x4c3c, {0xbd, 0xfb, 0x85, 0x16, 0x73, 0x98, 0x0f, 0xe7}};
-const Id RESULT = {0x58346cda, 0xdde7, 0x4497, {0x94, 0x61, 0x6f, 0x87, 0xaf, 0x5e, 0x06, 0x59}};
-const Id ARGUMENTS = {0x73effe2a, 0x70dc, 0x45f8, {0x96, 0x90, 0xef, 0xf6, 0x4c, 0x02, 0x42, 0x9d}};
-
-struct Counted {
-    virtual Status METHOD query(const Id &, void *) = 0;
-    virtual uint32_t METHOD add_reference() = 0;
-    virtual uint32_t METHOD release() = 0;
-};
-struct Blob : Counted {
-    virtual const char *METHOD data() = 0;
-    virtual size_t METHOD size() = 0;
-    virtual Status METHOD encoding(int32_t *is_known, uint32_t *code_page) = 0;
-    virtual const void *METHOD string() = 0;
-    virtual size_t METHOD length() = 0;
-};
-struct Includes : Counted {
-    virtual Status METHOD load(Text, Blob **) = 0;
-};
-struct Result : Counted {
-    virtual Status METHOD status(Status *) = 0;
-    virtual Status METHOD result(Blob **) = 0;
-    virtual Status METHOD errors(Blob **) = 0;
-    virtual int32_t METHOD has(uint32_t kind) = 0;
-    virtual Status METHOD output(uint32_t kind, const Id &, Blob **, Blob **name) = 0;
-    virtual uint32_t METHOD count() = 0;
-    virtual uint32_t METHOD kind(uint32_t index) = 0;
-    virtual uint32_t METHOD primary() = 0;
-};
-struct Arguments : Counted {
-    virtual const Text *METHOD words() = 0;
-    virtual uint32_t METHOD count() = 0;
-    virtual Status METHOD add(const Text *, uint32_t) = 0;
-    virtual Status METHOD add_utf8(const char *const *, uint32_t) = 0;
-    virtual Status METHOD add_defines(const Define *, uint32_t) = 0;
-};
-struct Utils : Counted {
-    virtual Status METHOD part(Blob *, uint32_t offset, uint32_t length, Blob **) = 0;
-    virtual Status METHOD pin(const void *, uint32_t size, uint32_t code_page, Blob **) = 0;
-    virtual Status METHOD take() = 0;
-    virtual Status METHOD copy(const void *, uint32_t size, uint32_t code_page, Blob **) = 0;
-    virtual Status METHOD load(Text, const uint32_t *code_page, Blob **) = 0;
-    virtual Status METHOD stream() = 0;
-    virtual Status METHOD includes(Includes **) = 0;
-    virtual Status METHOD as_utf8(Blob *, Blob **) = 0;
-    virtual Status METHOD as_wide(Blob *, Blob **) = 0;
-    virtual Status METHOD container_part() = 0;
-    virtual Status METHOD reflection() = 0;
-    virtual Status METHOD arguments(Text name, Text entry, Text profile, const Text *, uint32_t, const Define *, uint32_t,
-                                    Arguments **) = 0;
-};
-struct Library : Counted {
-    virtual Status METHOD set_allocator(void *) = 0;
-    virtual Status METHOD part(Blob *, uint32_t offset, uint32_t length, Blob **) = 0;
-    virtual Status METHOD load(Text, const uint32_t *code_page, Blob **) = 0;
-    virtual Status METHOD pin(const void *, uint32_t size, uint32_t code_page, Blob **) = 0;
-    virtual Status METHOD copy(const void *, uint32_t size, uint32_t code_page, Blob **) = 0;
-    virtual Status METHOD take() = 0;
-    virtual Status METHOD includes(Includes **) = 0;
-    virtual Status METHOD stream() = 0;
-    virtual Status METHOD as_utf8(Blob *, Blob **) = 0;
-    virtual Status METHOD as_wide(Blob *, Blob **) = 0;
-};
-struct Compiler2 : Counted {
-    virtual Status METHOD compile(Blob *, Text name, Text entry, Text profile, const Text *, uint32_t, const Define *,
-                                  uint32_t, Includes *, Result **) = 0;
-    virtual Status METHOD preprocess(Blob *, Text name, const Text *, uint32_t, const Define *, uint32_t, Includes *,
-                                     Result **) = 0;
-};
-struct Compiler3 : Counted {
-    virtual Status METHOD compile(const Buffer *, const Text *, uint32_t, Includes *, const Id &, Result **) = 0;
-};
-struct Version : Counted {
-    virtual Status METHOD version(uint32_t *major, uint32_t *minor) = 0;
-};
+#include "dxcompiler/interfaces.h"
+#include "dxcompiler/reflection.h"
 
 static Status(METHOD *create)(const Id &, const Id &, void *);
 static Utils *utils;
@@ -296,6 +184,163 @@ static void older_compilations() {
     blob->release(), older->release();
 }
 
+static uint32_t tag(const char *letters) {
+    return letters[0] | letters[1] << 8 | letters[2] << 16 | letters[3] << 24;
+}
+
+static Buffer bytes(Blob *blob) {
+    return {blob->data(), blob->size(), 0};
+}
+
+// An output of a compilation that succeeds.
+static Blob *make(const char *source, Words words, uint32_t kind = OBJECT) {
+    Buffer buffer = text(source);
+    Result *result;
+    Blob *blob = nullptr;
+    compiler->compile(&buffer, words.begin(), words.size(), nullptr, RESULT, &result);
+    result->output(kind, BLOB, &blob, nullptr), result->release();
+    return blob;
+}
+
+static void show_parts(const char *label, Blob *shader) {
+    Parts *parts;
+    uint32_t count = 0, letters;
+    create(PARTS_CLASS, PARTS, &parts), parts->load(shader), parts->count(&count);
+    printf("%s:", label);
+    for (uint32_t index = 0; index < count && !parts->tag(index, &letters); ++index)
+        printf(" %.4s", (const char *)&letters);
+    puts(""), parts->release(), shader->release();
+}
+
+static const char ROOTED[] = R"hlsl(
+    #define NARROW "CBV(b0)"
+    #define WIDE NARROW ", SRV(t0), RootFlags(CBV_SRV_UAV_HEAP_DIRECTLY_INDEXED)"
+    float4 tint;
+    ByteAddressBuffer words;
+    [RootSignature(WIDE)] float4 main(float a : A) : SV_Target { return tint * a * words.Load(0); })hlsl";
+
+static void outputs() {
+    compile("DXIL", text(ROOTED), {L"-Tps_6_0", L"-Fo", L"a.dxil"}, "DXIL");
+    compile("stripped", text(ROOTED), {L"-Tps_6_0", L"-Qstrip_reflect", L"-Qstrip_rootsignature"}, "RTS0");
+    compile("a root signature alone", text(ROOTED), {L"-Trootsig_1_1", L"-EWIDE"}, "RTS0");
+    show_parts("whole", make(ROOTED, {L"-Tps_6_0"}));
+    show_parts("stripped", make(ROOTED, {L"-Tps_6_0", L"-Qstrip_reflect", L"-Qstrip_rootsignature"}));
+    show_parts("for an early validator", make(SHADER, {L"-Tps_6_0", L"-validator-version", L"1.4"}));
+    show_parts("its root signature", make(ROOTED, {L"-Tps_6_0"}, ROOT_SIGNATURE));
+    show("its hash", 0, make(ROOTED, {L"-Tps_6_0", L"-validator-version", L"1.4"}, HASH));
+
+    Blob *shader = make(ROOTED, {L"-Tps_6_0"}), *signature = make(ROOTED, {L"-Tps_6_0"}, ROOT_SIGNATURE), *listing;
+    Buffer whole = bytes(shader), alone = bytes(signature), source = text(ROOTED);
+    Compiler2 *older;
+    Result *result;
+    printf("no listing: %x", compiler->disassemble(&source, RESULT, &result));
+    printf(" %x\n", compiler->disassemble(&alone, RESULT, &result));
+    compiler->disassemble(&whole, RESULT, &result), result->result(&listing);
+    printf("a listing of kind %u: %d\n", result->primary(), holds(listing, "define void @main()"));
+    show("it", 0, listing, false), result->release();
+    compiler->query(COMPILER2, &older);
+    Status status = older->disassemble(shader, &listing);
+    show("the older way", status, listing, false), older->release();
+    for (const Buffer *buffer : {&whole, &alone, &source}) {
+        const char *start = nullptr;
+        uint32_t size = 0;
+        status = utils->container_part(buffer, tag("HASH"), &start, &size);
+        printf("a part: %x %u %d\n", status, size, start && !memcmp(start - 8, "HASH", 4));
+    }
+    shader->release(), signature->release();
+}
+
+static void parts() {
+    Blob *shader = make(ROOTED, {L"-Tps_6_0"}), *other;
+    Reflection *reflection;
+    Parts *parts;
+    uint32_t index = 0;
+    create(PARTS_CLASS, PARTS, &parts), utils->copy(ROOTED, sizeof ROOTED, 0, &other);
+    printf("nothing loaded: %x", parts->count(&index));
+    printf(", no container: %x\n", parts->load(other));
+    parts->load(shader), shader->release(), other->release();
+    printf("lacking: %x %x", parts->tag(99, &index), parts->find(tag("PRIV"), &index));
+    parts->find(tag("RTS0"), &index);
+    printf(" %x\n", parts->reflection(index, SHADER_REFLECTION, &reflection));
+    SHOW(parts->contents(index, &out));
+    parts->find(tag("DXIL"), &index), parts->reflection(index, SHADER_REFLECTION, &reflection), parts->release();
+    show_reflection(reflection, false), show_misuse(reflection);
+    printf("references left: %u\n", reflection->release());
+}
+
+// Gives the shader private data, and the root signature of a macro.
+static void build(Text macro) {
+    Blob *shader = make(ROOTED, {L"-Tps_6_0"}), *alone = make(ROOTED, {L"-Trootsig_1_1", L"-E", macro}), *part, *made;
+    Buffer container = bytes(alone);
+    Builder *builder;
+    Result *result;
+    Status status;
+    const char *start;
+    uint32_t size;
+    utils->container_part(&container, tag("RTS0"), &start, &size), utils->copy(start, size, 0, &part);
+    create(BUILDER_CLASS, BUILDER, &builder), builder->load(shader);
+    printf("refused: %x %x %x %x\n", builder->add(tag("RTS0"), part), builder->add(tag("PSV0"), part),
+           builder->remove(tag("DXIL")), builder->remove(tag("PRIV")));
+    builder->remove(tag("RTS0")), builder->remove(tag("STAT"));
+    builder->add(tag("PRIV"), part), builder->add(tag("RTS0"), part);
+    builder->finish(&result), result->status(&status), result->result(&made);
+    printf("built: %x\n", status);
+    if (!status)
+        show_parts("with", made);
+    result->release(), builder->release(), part->release(), alone->release(), shader->release();
+}
+
+static void reflect(const char *label, const char *source, Words words, uint32_t kind = OBJECT) {
+    Blob *blob = make(source, words, kind);
+    Buffer buffer = bytes(blob);
+    Reflection *reflection = nullptr;
+    printf("-- %s: %x\n", label, utils->reflection(&buffer, SHADER_REFLECTION, &reflection));
+    blob->release();
+    if (reflection)
+        show_reflection(reflection, false), reflection->release();
+}
+
+static void reflections() {
+    reflect("buffers", R"hlsl(
+        struct Base { half h; uint flags : 3; uint rest : 9; };
+        struct Light : Base { float3 colour; row_major float2x3 turn[2]; uint64_t key; };
+        cbuffer Scene : register(b2, space1) { Light sun; bool2 unused[3]; float4x4 view; }
+        tbuffer Bones { int4 bones[2]; }
+        ConstantBuffer<Base> bases[3];
+        StructuredBuffer<Light> lights[2];
+        AppendStructuredBuffer<uint> found;
+        RWTexture2D<unorm float2> image;
+        RWByteAddressBuffer raw;
+        Texture2DMS<int3, 4> layers[] : register(t0, space2);
+        TextureCube<float> shadow;
+        SamplerComparisonState nearer;
+        [numthreads(8, 4, 2)] void main(uint i : SV_GroupIndex) {
+            found.Append(sun.flags + bones[i].x + bases[i].rest + lights[1][i].key + layers[i].Load(0, 0).x);
+            image[i.xx] = shadow.SampleCmpLevelZero(nearer, 1, view[0][0]), raw.Store(0, WaveGetLaneCount());
+        })hlsl", {L"-Tcs_6_2", L"-enable-16bit-types"});
+    reflect("a pixel", R"hlsl(
+        [earlydepthstencil]
+        float2 main(float2 a : a1, float3 b[2] : B, min16float c : C, float4 p : SV_Position, out uint m : SV_Coverage)
+            : SV_Target1 { m = 1; return a.y + b[1].z + c + p.x; })hlsl", {L"-Tps_6_0"});
+    reflect("geometry", R"hlsl(
+        struct V { float4 p : SV_Position; };
+        [maxvertexcount(5)] [instance(2)]
+        void main(line V v[2], inout TriangleStream<V> all) { all.Append(v[1]); })hlsl", {L"-Tgs_6_0"});
+    const char *patches = R"hlsl(
+        struct V { float3 p : P; };
+        struct F { float edges[3] : SV_TessFactor; float inside : SV_InsideTessFactor; };
+        F factors() { return (F)1; }
+        [domain("tri")] [partitioning("pow2")] [outputtopology("triangle_ccw")] [outputcontrolpoints(4)]
+        [patchconstantfunc("factors")] V hull(InputPatch<V, 6> v, uint i : SV_OutputControlPointID) { return v[i]; }
+        [domain("tri")] float4 domain(F f, OutputPatch<V, 4> v) : SV_Position { return f.inside * v[0].p.x; })hlsl";
+    reflect("a hull", patches, {L"-Ths_6_0", L"-Ehull"});
+    reflect("a domain", patches, {L"-Tds_6_0", L"-Edomain"});
+    reflect("stripped", ROOTED, {L"-Tps_6_0", L"-Qstrip_reflect"});
+    reflect("apart", ROOTED, {L"-Tps_6_0", L"-Qstrip_reflect"}, REFLECTION);
+    reflect("no shader", ROOTED, {L"-Tps_6_0"}, ROOT_SIGNATURE);
+    reflect("no container", ROOTED, {L"-Tps_6_0"}, HASH);
+}
+
 int main(int count, char **words) {
     auto module = count == 2 ? OPEN(words[1]) : nullptr;
     FILE *file = fopen("a.h", "wb");
@@ -312,6 +357,7 @@ int main(int count, char **words) {
         return 1;
     printf("version %u.%u, with its commit: %d\n", major, minor, is(compiler, VERSION2));
     blobs(), arguments(), compilations(), older_compilations();
+    outputs(), parts(), build(L"WIDE"), build(L"NARROW"), reflections();
     version->release(), library->release();
     printf("references left: %u %u\n", compiler->release(), utils->release());
 }

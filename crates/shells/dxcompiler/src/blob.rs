@@ -92,6 +92,21 @@ impl Drop for Blob {
     }
 }
 
+/// `DxcBuffer`
+#[repr(C)]
+pub struct Buffer {
+    start: *const u8,
+    size: usize,
+    pub code_page: CodePage,
+}
+
+impl Buffer {
+    pub fn bytes(&self) -> &[u8] {
+        // SAFETY: only a caller makes one, and keeps the bytes during its call.
+        unsafe { slice(self.start, self.size) }
+    }
+}
+
 /// The bytes of any blob, ours or the caller's.
 pub fn bytes_of(blob: &Unknown) -> &[u8] {
     const POINTER: usize = 3;

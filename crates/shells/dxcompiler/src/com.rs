@@ -13,6 +13,7 @@ pub struct Status(u32);
 
 impl Status {
     pub const OK: Self = Self(0);
+    pub const FALSE: Self = Self(1);
     pub const NOT_IMPLEMENTED: Self = Self(0x8000_4001);
     pub const NO_INTERFACE: Self = Self(0x8000_4002);
     pub const NULL_POINTER: Self = Self(0x8000_4003);
@@ -20,6 +21,16 @@ impl Status {
     pub const CLASS_NOT_REGISTERED: Self = Self(0x8004_0154);
     pub const FILE_NOT_FOUND: Self = Self(0x8007_0002);
     pub const INVALID_ARGUMENT: Self = Self(0x8007_0057);
+    pub const OUT_OF_BOUNDS: Self = Self(0x8000_000b);
+    pub const NOT_FOUND: Self = Self(0x8007_0490);
+    pub const WRONG_STATE: Self = Self(0x8007_139f);
+
+    // DXC's own.
+    pub const NO_CONTAINER: Self = Self(0x80aa_000d);
+    pub const MISSING_DXIL: Self = Self(0x80aa_000e);
+    pub const DUPLICATE_PART: Self = Self(0x80aa_0011);
+    pub const MISSING_PART: Self = Self(0x80aa_0012);
+    pub const WRONG_ROOT_SIGNATURE: Self = Self(0x80aa_0014);
 
     pub fn is_failure(self) -> bool {
         self.0.cast_signed() < 0
@@ -49,8 +60,24 @@ pub fn guard(work: impl FnOnce() -> Result<(), Status>) -> Status {
 pub struct Out<T>(*mut T);
 
 impl<T> Out<T> {
+    pub fn is_null(&self) -> bool {
+        self.0.is_null()
+    }
+
+    /// Gives the caller a value, or else the reason.
+    pub fn give(self, value: Result<T, Status>) -> Status {
+        match value {
+            _ if self.is_null() => Status::NULL_POINTER,
+            Ok(value) => {
+                self.store(value);
+                Status::OK
+            }
+            Err(status) => status,
+        }
+    }
+
     pub fn store(&self, value: T) {
-        if !self.0.is_null() {
+        if !self.is_null() {
             // SAFETY: it may be written.
             unsafe { self.0.write(value) }
         }
@@ -61,7 +88,7 @@ impl Out<Option<Unknown>> {
     /// Gives the caller an object, or else null and the reason.
     pub fn make(self, work: impl FnOnce() -> Result<Unknown, Status>) -> Status {
         self.store(None);
-        if self.0.is_null() { Status::NULL_POINTER } else { guard(|| work().map(|made| self.store(Some(made)))) }
+        if self.is_null() { Status::NULL_POINTER } else { guard(|| work().map(|made| self.store(Some(made)))) }
     }
 }
 
@@ -78,18 +105,23 @@ pub unsafe fn slice<'a, T>(start: *const T, count: usize) -> &'a [T] {
 #[repr(transparent)]
 pub struct Method(pub *const ());
 
-/// The table of an interface of a class: `IUnknown`'s methods, and then these.
+/// A table of methods, in the order of its interface.
+macro_rules! table {
+    ($($method:expr),+ $(,)?) => { &[$($crate::com::Method($method as *const ())),+] };
+}
+
+/// That of an interface of a class: `IUnknown`'s methods, and then these.
 macro_rules! methods {
     ($($method:expr),+ $(,)?) => {
-        &[
-            $crate::com::Method($crate::com::query_interface::<Self> as *const ()),
-            $crate::com::Method($crate::com::add_reference::<Self> as *const ()),
-            $crate::com::Method($crate::com::release::<Self> as *const ()),
-            $($crate::com::Method($method as *const ())),+
+        $crate::com::table![
+            $crate::com::query_interface::<Self>,
+            $crate::com::add_reference::<Self>,
+            $crate::com::release::<Self>,
+            $($method),+
         ]
     };
 }
-pub(crate) use methods;
+pub(crate) use {methods, table};
 
 /// Any object, as the address of a pointer to its methods.
 pub type This = NonNull<*const Method>;

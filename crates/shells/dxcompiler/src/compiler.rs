@@ -2,13 +2,13 @@
 
 use std::ffi::c_char;
 
-use hlslc_dxc::Refusal;
+use hlslc_container::Container;
 
 use crate::arguments::{self, Define};
-use crate::blob::text_of;
-use crate::com::{Class, Face, Foreign, Guid, Method, Out, Status, Unknown, methods, slice};
+use crate::blob::{Blob, Buffer, bytes_of, text_of};
+use crate::com::{Class, Face, Foreign, Guid, Method, Out, Status, Unknown, methods};
 use crate::compile;
-use crate::result::Outcome;
+use crate::result::{Kind, Outcome};
 use crate::text::{CodePage, WideText};
 
 const COMPILER_1: Guid = Guid::new(0x8c210bf3_011f_4422_8d70_6f9acb8db617);
@@ -30,14 +30,6 @@ impl Class for Compiler {
     ];
 }
 
-/// `DxcBuffer`
-#[repr(C)]
-struct Buffer {
-    start: *const u8,
-    size: usize,
-    code_page: CodePage,
-}
-
 unsafe extern "system" fn compile(
     _: &Face<Compiler>,
     source: Option<&Buffer>,
@@ -50,19 +42,26 @@ unsafe extern "system" fn compile(
     result.make(|| {
         let source = source.ok_or(Status::INVALID_ARGUMENT)?;
         // SAFETY: the arguments are the caller's.
-        let (bytes, words) = unsafe { (slice(source.start, source.size), arguments::words(words, count)) };
-        Unknown::new(compile::run(&source.code_page.decode(bytes), words, includes.as_ref())).query(interface)
+        let words = unsafe { arguments::words(words, count) };
+        Unknown::new(compile::run(&source.code_page.decode(source.bytes()), words, includes.as_ref())).query(interface)
     })
 }
 
 unsafe extern "system" fn disassemble(
     _: &Face<Compiler>,
-    _: *const Buffer,
+    shader: Option<&Buffer>,
     interface: &Guid,
     result: Out<Option<Unknown>>,
 ) -> Status {
-    let refusal = Refusal::NotBuilt("the listing of DXIL".into());
-    result.make(|| Unknown::new(Outcome::refused(Status::FAIL, refusal)).query(interface))
+    result.make(|| {
+        let listing = list(shader.ok_or(Status::INVALID_ARGUMENT)?.bytes())?;
+        Unknown::new(Outcome::made(Kind::DISASSEMBLY, listing)).query(interface)
+    })
+}
+
+fn list(shader: &[u8]) -> Result<Unknown, Status> {
+    Container::read(shader).or(Err(Status::FAIL))?.dxil().ok_or(Status::MISSING_DXIL)?;
+    Ok(Blob::of_text(hlslc::disassemble(shader).or(Err(Status::FAIL))?.into(), CodePage::UTF_8))
 }
 
 fn run_on_blob(source: &Foreign, words: Vec<String>, includes: &Foreign, result: Out<Option<Unknown>>) -> Status {
@@ -107,11 +106,15 @@ unsafe extern "system" fn preprocess_blob(
     run_on_blob(&source, words.collect(), &includes, result)
 }
 
-unsafe extern "system" fn disassemble_blob(_: &Face<Compiler>, _: Foreign, listing: Out<Option<Unknown>>) -> Status {
-    listing.make(|| Err(Status::NOT_IMPLEMENTED))
+unsafe extern "system" fn disassemble_blob(
+    _: &Face<Compiler>,
+    shader: Foreign,
+    listing: Out<Option<Unknown>>,
+) -> Status {
+    listing.make(|| list(bytes_of(shader.as_ref().ok_or(Status::INVALID_ARGUMENT)?)))
 }
 
-/// As with DXC, SPIR-V comes with no separate debug information.
+/// There is no debug information to give.
 unsafe extern "system" fn compile_with_debug(
     this: &Face<Compiler>,
     source: Foreign,

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use hlslc::{FileIncludes, IncludeHandler, IncludeRequest, IncludeSearch, IncludedFile};
 
-use crate::blob::{Blob, text_of};
+use crate::blob::{Blob, bytes_of, text_of};
 use crate::com::{Class, Face, Guid, Method, Out, Status, This, Unknown, methods};
 use crate::text::{CodePage, WideText, to_wide};
 
@@ -83,6 +83,11 @@ impl IncludeHandler for Caller<'_> {
         self.opened.push(path);
         Ok(file)
     }
+}
+
+/// A file that an option names.
+pub fn bytes(handler: Option<&Unknown>, path: &str) -> Option<Vec<u8>> {
+    Some(bytes_of(&ask(handler?, Path::new(path))?).into())
 }
 
 /// DXC starts a relative path with `./`, and parts it with the host's separator.

@@ -1,5 +1,7 @@
 //! `IDxcResult` and `IDxcOperationResult`: a status, the messages, and what was made.
 
+use hlslc_dxc::parts::Extract;
+
 use crate::blob::Blob;
 use crate::com::{Class, Face, Guid, Method, Out, Status, Unknown, methods};
 use crate::text::CodePage;
@@ -16,8 +18,20 @@ impl Kind {
     const NONE: Self = Self(0);
     pub const OBJECT: Self = Self(1);
     const MESSAGES: Self = Self(2);
+    const HASH: Self = Self(4);
+    pub const DISASSEMBLY: Self = Self(5);
     pub const HLSL: Self = Self(6);
     pub const TEXT: Self = Self(7);
+    const REFLECTION: Self = Self(8);
+    const ROOT_SIGNATURE: Self = Self(9);
+
+    pub fn of(extract: Extract) -> Self {
+        match extract {
+            Extract::Hash => Self::HASH,
+            Extract::Reflection => Self::REFLECTION,
+            Extract::RootSignature => Self::ROOT_SIGNATURE,
+        }
+    }
 }
 
 pub struct Output {
@@ -37,6 +51,7 @@ pub struct Outcome {
     pub status: Status,
     pub primary: Option<Output>,
     pub messages: Output,
+    pub others: Vec<Output>,
 }
 
 impl Class for Outcome {
@@ -47,11 +62,17 @@ impl Class for Outcome {
 impl Outcome {
     /// That of a call which did not get to its source.
     pub fn refused(status: Status, message: impl std::fmt::Display) -> Self {
-        Self { status, primary: None, messages: Output::messages(format!("{message}\n"), None) }
+        Self { status, primary: None, messages: Output::messages(format!("{message}\n"), None), others: Vec::new() }
+    }
+
+    /// That of a call which has nothing to say.
+    pub fn made(kind: Kind, blob: Unknown) -> Self {
+        let (primary, messages) = (Some(Output { kind, blob, name: None }), Output::messages(String::new(), None));
+        Self { status: Status::OK, primary, messages, others: Vec::new() }
     }
 
     fn outputs(&self) -> impl Iterator<Item = &Output> {
-        self.primary.iter().chain([&self.messages])
+        self.primary.iter().chain([&self.messages]).chain(&self.others)
     }
 }
 

@@ -1,11 +1,12 @@
-//! `IDxcUtils` and the older `IDxcLibrary`, which make blobs, include handlers and command lines.
+//! `IDxcUtils` and the older `IDxcLibrary`, which make blobs, include handlers, command lines and reflection.
 
-use std::ffi::c_void;
+use hlslc_container::{Container, Tag};
 
 use crate::arguments::{self, Arguments, Define};
-use crate::blob::{Blob, Owner, bytes_of, text_of};
+use crate::blob::{Blob, Buffer, Owner, bytes_of, text_of};
 use crate::com::{Class, Face, Foreign, Guid, Method, Out, Status, Unknown, methods, slice};
 use crate::include::{self, Files};
+use crate::reflect;
 use crate::text::{CodePage, WideText};
 
 const UTILS: Guid = Guid::new(0x4605c4cb_2019_492a_ada4_65f20bb7d67f);
@@ -102,19 +103,31 @@ unsafe extern "system" fn join(
     result.make(|| Ok(Unknown::new(all)))
 }
 
-// What follows serves DXIL's containers alone. On 32 bits each must still pop its own arguments.
+unsafe extern "system" fn dxil_part(
+    _: &Face<Utils>,
+    shader: Option<&Buffer>,
+    tag: u32,
+    start: Out<*const u8>,
+    size: Out<u32>,
+) -> Status {
+    let find = || {
+        let container = Container::read_unchecked(shader.ok_or(Status::INVALID_ARGUMENT)?.bytes());
+        container.or(Err(Status::NO_CONTAINER))?.chunk(Tag(tag.to_le_bytes())).ok_or(Status::MISSING_PART)
+    };
+    let part = find();
+    size.store(part.map_or(0, |part| part.len() as u32));
+    start.store(std::ptr::null());
+    start.give(part.map(<[u8]>::as_ptr))
+}
+
+unsafe extern "system" fn reflect(_: &Face<Utils>, shader: Option<&Buffer>, interface: &Guid, made: Made) -> Status {
+    made.make(|| reflect::create(shader.ok_or(Status::INVALID_ARGUMENT)?.bytes(), interface))
+}
+
+// What follows is not built. On 32 bits each must still pop its own arguments.
 
 unsafe extern "system" fn stream(_: &Face<Utils>, _: Foreign, stream: Made) -> Status {
     stream.make(|| Err(Status::NOT_IMPLEMENTED))
-}
-
-unsafe extern "system" fn dxil_part(_: &Face<Utils>, _: *const c_void, _: u32, start: Made, size: Out<u32>) -> Status {
-    size.store(0);
-    start.make(|| Err(Status::NOT_IMPLEMENTED))
-}
-
-unsafe extern "system" fn reflect(_: &Face<Utils>, _: *const c_void, _: *const Guid, reflection: Made) -> Status {
-    reflection.make(|| Err(Status::NOT_IMPLEMENTED))
 }
 
 unsafe extern "system" fn debug(_: &Face<Utils>, _: Foreign, hash: Made, container: Made) -> Status {
