@@ -46,7 +46,11 @@ impl<'a> Subject<'a> {
         let has_halves = functions.clone().any(|function| function.values().any(|it| is_coarse(&function[it])));
         let branches = functions.map(|function| function.values().filter(|&it| is_choice(function, it)).count());
         let rows = [Signature::Input, Signature::Output, Signature::PatchConstant].map(names);
-        let tables = module.bodies.iter().map(|body| Tables::of(&body.function)).collect();
+        let tables = |function| match module.interface.profile.is_model_6() {
+            true => Tables::of_uniforms(function, &module.interface),
+            false => Tables::of(function),
+        };
+        let tables = module.bodies.iter().map(|body| tables(&body.function)).collect();
         let (branches, taken) = (branches.sum(), FxHashSet::default());
         Self { module, rows, preshader: None, constants: None, spent: 0, has_halves, tables, branches, taken }
     }
@@ -80,8 +84,7 @@ impl<'a> Subject<'a> {
                 _ => QUAD,
             };
             let fuel = FUEL_PER_RUN + FUEL_PER_INVOCATION * u64::from(invocations);
-            // DXIL has an array for each table.
-            world.tables = if interface.profile.is_model_6() { None } else { Some(&self.tables[position]) };
+            world.tables = Some(&self.tables[position]);
             world.invocations = invocations.max(1) as usize;
             let spent = interpret(&body.function, &mut world, invocations.max(1) as usize, fuel);
             self.spent += spent.unwrap_or(fuel);

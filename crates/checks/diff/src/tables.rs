@@ -2,9 +2,12 @@
 //!
 //! Compilers pack all their tables into one array, each in its own way, and the bytecode does not say where one ends.
 //! So a table is taken to start where a load adds its index, and to end where the next one in its column starts.
+//!
+//! DXIL has an array for each table. There the question is whether an index leaves a variable of a constant buffer.
 
 use std::collections::BTreeSet;
 
+use hlslc_interface::{Interface, REGISTER_BYTES};
 use hlslc_ir::{Function, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -77,6 +80,22 @@ impl Tables {
             Extent { start, padding: (start..end).rfind(is_set).map_or(end, |last| last + 1), end }
         };
         Self(loads().map(|load| (load, extent(place(load)))).collect())
+    }
+
+    /// A load may read the variable where it adds its index, or with no reflection data the whole buffer.
+    pub fn of_uniforms(function: &Function, interface: &Interface) -> Self {
+        let extent = |load: Value| {
+            let [buffer, row] =
+                function.matches(load, Op::Uniform).filter(|&[_, row]| function.constant(row).is_none())?;
+            let buffer = function[buffer].resource();
+            let first = function.split_offset(row).1.saturating_mul(REGISTER_BYTES);
+            let (start, end) = match interface.variable_at(buffer, first) {
+                Some(it) => (it.offset / REGISTER_BYTES, it.offset.saturating_add(it.size).div_ceil(REGISTER_BYTES)),
+                None => (0, interface.resources[buffer].stated_registers),
+            };
+            Some((load, Extent { start, padding: end, end }))
+        };
+        Self(function.values().filter_map(extent).collect())
     }
 
     pub fn reach(&self, load: Value, row: u32) -> Reach {

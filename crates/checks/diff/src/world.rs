@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::outcome::{Destination, Outcome, UNWRITTEN, Written, letter, show};
 use crate::resources::{Kind, Register};
-use crate::tables::Tables;
+use crate::tables::{Reach, Tables};
 use crate::trial::{Rounding, Trial};
 use crate::{preshader, scalars, series, textures};
 
@@ -231,7 +231,6 @@ impl Environment for World<'_> {
         if let Some(table) = preshader::table(&self.resource(buffer).0.name) {
             return self.computed(table, word);
         }
-        self.leave_open(word / 4 >= self.resource(buffer).0.stated_registers);
         let (register, kind, bits) = self.initial(buffer, Word { element: 0, offset: word.wrapping_mul(WORD_BYTES) });
         self.note(|| format!("c{register:?}[{}].{}", word / 4, letter(word as u8)), kind, bits)
     }
@@ -387,9 +386,13 @@ impl Environment for World<'_> {
     fn observe_array_read(&mut self, load: Value, row: u32, found: Option<u32>) {
         self.outcome.is_undefined |= found.is_none();
         self.leave_open(found.is_none());
-        if let Some(tables) = self.tables {
+        if let Some(tables) = self.tables.filter(|_| !self.interface.profile.is_model_6()) {
             self.outcome.indexing.record(tables.reach(load, row), found.unwrap_or(0));
         }
+    }
+
+    fn observe_uniform_read(&mut self, load: Value, row: u32) {
+        self.leave_open(self.tables.is_some_and(|tables| tables.reach(load, row) == Reach::Beyond));
     }
 
     fn observe_open_result(&mut self) {

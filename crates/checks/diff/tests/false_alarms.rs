@@ -164,3 +164,23 @@ fn a_line_has_one_coordinate() {
     let text = "Texture1D t; SamplerState s; float4 main(float2 at : TEXCOORD) : COLOR { return @; }";
     check("ps_3_0", text, ["t.Sample(s, at.x)", "t.Sample(s, abs(at.x) * sign(at.x))", "t.Sample(s, at.y)"]);
 }
+
+#[test]
+fn dxil_may_read_anything_past_an_array() {
+    let text = "float4 a[1], b[2]; uint i; float4 main() : SV_Target { return @; }";
+    check("ps_6_0", text, ["b[i] + a[0]", "b[i & 1] + a[0]", "b[0] + a[0]"]);
+    let text = "float4 main(float4 a[2] : A, nointerpolation uint i : I) : SV_Target { return @; }";
+    check("ps_6_0", text, ["a[i]", "a[i & 1]", "a[~i & 1]"]);
+}
+
+#[test]
+fn dxil_may_divide_by_zero_as_it_likes() {
+    let text = "uint a, b; uint main() : SV_Target { return @; }";
+    check("ps_6_0", text, ["a / b", "a / max(b, 1)", "a / (b + 1)"]);
+}
+
+#[test]
+fn a_float_of_minimum_precision_may_be_rounded_to_16_bits() {
+    let text = "float4 main(min16float4 a : A) : SV_Target { return @; }";
+    check("ps_6_0", text, ["a * (min16float)0.1", "(float4)a * 0.1", "(float4)a * 0.11"]);
+}

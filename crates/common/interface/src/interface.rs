@@ -108,7 +108,7 @@ impl Interface {
         let resource = self.resources.get(buffer).filter(|it| it.kind == ResourceKind::ConstantBuffer)?;
         // A variable may lie in the gaps of a larger one.
         let variables = self.buffers[resource.buffer?].variables.iter();
-        variables.filter(|it| (it.offset..it.offset + it.size).contains(&offset)).min_by_key(|it| it.size)
+        variables.filter(|it| (it.offset..it.offset.saturating_add(it.size)).contains(&offset)).min_by_key(|it| it.size)
     }
 
     /// What a word of a constant buffer holds, unless it is padding.

@@ -124,6 +124,8 @@ pub struct Language {
     pub has_partial_typed_stores: bool,
     /// A structured buffer's `Load` takes every matrix for row-major, as its `[]` does not.
     pub loads_matrices_by_rows: bool,
+    /// It does so at least with one that is in no struct.
+    pub loads_bare_matrices_by_rows: bool,
     /// A global may be a `double`.
     pub has_double_globals: bool,
     /// `#pragma def`
@@ -237,6 +239,7 @@ impl Language {
             casts_are_lvalues: is_direct3d9,
             has_partial_typed_stores: vulkan || is_dxc,
             loads_matrices_by_rows: !(vulkan || is_dxc),
+            loads_bare_matrices_by_rows: !vulkan,
             has_double_globals: from_5_0 || is_effect,
             has_defined_registers: is_direct3d9 || is_effect || backwards_compatible,
             has_shared_memory: profile.has_groups() || matches!(profile.stage, Stage::Effect | Stage::Library),

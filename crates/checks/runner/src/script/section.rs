@@ -91,6 +91,9 @@ impl Requirements {
         if (self.vulkan_layout().is_some() || has_vulkan_flags) && !matches!(target, Target::SpirV | Target::Model6) {
             return None;
         }
+        if target != Target::Dxil && self.options.iter().any(|option| option == Target::Dxil.name()) {
+            return None;
+        }
         let (first, last) = match target {
             Target::D3d9 => (Model::V2_0, Model::V3_0),
             Target::Dxbc | Target::SpirV => (Model::V4_0, Model::V5_1),

@@ -285,11 +285,12 @@ pub fn method(
     {
         build.body.require(Need::Gradients, name);
     }
+    let (language, has_matrices) =
+        (&build.options.language, build.program.types.contents(ty.element).contains(Contents::MATRICES));
+    let is_by_rows = language.loads_matrices_by_rows && has_matrices
+        || language.loads_bare_matrices_by_rows && ty.element.is_matrix();
     let kind = match (ty.kind, call.method, call.coordinates, call.status) {
-        (ObjectKind::StructuredBuffer(_), Method::Load, Some(index), None)
-            if !build.program.types.contents(ty.element).contains(Contents::MATRICES)
-                || !build.options.language.loads_matrices_by_rows =>
-        {
+        (ObjectKind::StructuredBuffer(_), Method::Load, Some(index), None) if !is_by_rows => {
             let coordinates = conversion::convert(build, index, TypeId::UINT);
             ExpressionKind::Element { resource: object, coordinates, level: None }
         }

@@ -186,6 +186,9 @@ pub trait Environment {
     /// Says which row of an array a load reads, and what it finds: nothing out of range, or before a write.
     fn observe_array_read(&mut self, _load: Value, _row: u32, _found: Option<u32>) {}
 
+    /// Says which row a load of a uniform reads.
+    fn observe_uniform_read(&mut self, _load: Value, _row: u32) {}
+
     /// Says that arithmetic reads a float that is denormal or NaN.
     fn observe_odd_float(&mut self, _number: f32) {}
 

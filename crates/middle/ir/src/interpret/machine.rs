@@ -265,6 +265,7 @@ impl Machine<'_> {
             LoadOp::Uniform => {
                 let (buffer, at) =
                     (self.handle(value, invocation), instruction.word().wrapping_add(word(1).wrapping_mul(4)));
+                self.environment.observe_uniform_read(value, at / 4);
                 from_words(instruction.ty, instruction.offset(), |word| {
                     self.environment.uniform(buffer, at.wrapping_add(word))
                 })

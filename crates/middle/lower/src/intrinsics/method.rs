@@ -178,7 +178,8 @@ pub fn buffer_method(store: &mut Store, code: &mut Emitter<'_>, arguments: &Argu
         Method::Load => {
             let mut lvalue = Lvalue::element(buffer, object, element);
             if let (Root::Memory(memory), false) = (&mut lvalue.root, code.target.has_typed_buffers) {
-                memory.layout.packing = Packing::TightRows;
+                let is_as_declared = code.target.raw_matrices_as_declared && !object.element.is_matrix();
+                memory.layout.packing = if is_as_declared { Packing::Tight } else { Packing::TightRows };
             }
             read(store, code, &lvalue)?
         }
