@@ -112,7 +112,9 @@ impl<'a> Scene<'a> {
         for Command { line, conditions, action } in commands {
             let is_probe = matches!(action, Action::Probe(_));
             let needs_shaders = is_probe || matches!(action, Action::DrawQuad | Action::Draw(_) | Action::Dispatch(_));
-            if conditions.iter().all(|condition| condition.holds(model, self.device.tags))
+            if conditions
+                .iter()
+                .all(|condition| condition.holds(model, &[self.device.tags, &[self.route.target().name()]].concat()))
                 && !(is_broken && needs_shaders)
                 && let Err(error) = self.obey(action, model)
             {

@@ -48,7 +48,6 @@ fn equivalent(operation: Operation) -> Option<Op> {
         O::Dot2 | O::Dot3 | O::Dot4 => Op::Dot,
         O::LegacyF32ToF16 => Op::F32ToF16,
         O::LegacyF16ToF32 => Op::F16ToF32,
-        O::CheckAccessFullyMapped => Op::IsMapped,
         _ => return None,
     })
 }
@@ -74,6 +73,10 @@ pub fn lift(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Held> {
         (O::Countbits | O::FirstbitLo | O::FirstbitHi | O::FirstbitSHi, &[value]) => {
             find_bits(builder, call.operation, value).into()
         }
+        (O::CheckAccessFullyMapped, &[status]) => match builder.constant(status) {
+            Some(bits) => builder.bool(bits != 0).into(),
+            None => builder.unary(Op::IsMapped, status).into(),
+        },
         (O::Bfrev, &[value]) => reverse(builder, value).into(),
         (O::FMad, &[a, ..]) if builder[a].ty != Type::Double => builder.apply(Op::Fma, &operands).into(),
         (O::FMad | O::IMad | O::UMad, &[a, b, c]) => {

@@ -99,7 +99,9 @@ fn load(cx: &mut Context<'_>, call: &Call<'_>, buffer: Object) -> Result<Held> {
         if size < WORD_BYTES { read(builder, ty, 0) } else { from_words(builder, ty, read) }
     };
     let mut parts: Values = (0..LANES).map(lane).collect();
-    parts.push(builder.load(Op::BufferStatus, Type::Int, first));
+    // Vulkan does not tell, so there a buffer counts as resident.
+    let is_resident = cx.declared.purpose == Purpose::Translation;
+    parts.push(if is_resident { builder.int(1) } else { builder.load(Op::BufferStatus, Type::Int, first) });
     Ok(Held::numbers(parts))
 }
 

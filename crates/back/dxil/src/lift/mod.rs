@@ -37,6 +37,8 @@ pub fn lift(program: &Program, purpose: Purpose) -> Result<Module> {
     require(is_sound, "an operand has the wrong type")?;
     let mut module =
         if purpose.rules() == Rules::Verbatim { verbatim } else { build(program, purpose, purpose.rules())? };
+    let reads_quads = |body: &Body| body.function.values().any(|value| body.function[value].op.reads_quad());
+    module.interface.properties.asks_for_quads = module.bodies.iter().any(reads_quads);
     module.add_pass_through();
     Ok(module)
 }

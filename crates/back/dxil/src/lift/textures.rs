@@ -1,6 +1,6 @@
 //! Lifts the operations on textures and typed buffers, and the queries of all resources.
 
-use hlslc_container::{ReadError, Result, require};
+use hlslc_container::{Result, require};
 use hlslc_interface::{Dimension, ResourceKind, ReturnType};
 use hlslc_ir::{Access, Instruction, Op, Purpose, Type, Value};
 
@@ -89,9 +89,8 @@ fn sample(cx: &mut Context<'_>, call: &Call<'_>, op: Op) -> Result<Held> {
     let request = match call.position("channel") {
         Some(position) => Instruction::of(op).with_channel(call.pick(position, &[0, 1, 2, 3])?),
         None if op != Op::Gather => Instruction::of(op),
-        None if cx.declared.purpose == Purpose::Translation => {
-            return Err(ReadError::NotBuilt("translating GatherRaw"));
-        }
+        // Vulkan has no such gather, but in the formats that allow it the first channel is the whole texel.
+        None if cx.declared.purpose == Purpose::Translation => Instruction::of(op).with_channel(0),
         None => Instruction::of(op).with_channel(RAW_CHANNEL),
     };
     let tuple = cx.builder.access(request, &access);

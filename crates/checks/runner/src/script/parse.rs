@@ -46,7 +46,7 @@ const CAPABILITIES: &[(&str, Capability)] = &[
     ("point-size", Capability::Foreign),
 ];
 
-const OPTIONS: &[&str] = &["backcompat", "column-major", "relaxed", "row-major", "unbounded-descriptor-arrays"];
+const OPTIONS: &[&str] = &["backcompat", "column-major", "dxil", "relaxed", "row-major", "unbounded-descriptor-arrays"];
 
 const FILTERS: &[(&str, vk::Filter)] = &[("point", vk::Filter::NEAREST), ("linear", vk::Filter::LINEAR)];
 
