@@ -37,6 +37,13 @@ pub struct Options<'a> {
     pub strips_reflection: bool,
 }
 
+impl Options<'_> {
+    /// Whether the code's own module has names and layouts.
+    pub(crate) fn shows_layouts_to_validator(&self) -> bool {
+        self.reflection_in_code.unwrap_or(self.validator < Validator::SPLIT_REFLECTION)
+    }
+}
+
 impl Default for Options<'_> {
     fn default() -> Self {
         Self {

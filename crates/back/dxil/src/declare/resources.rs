@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use hlslc_base::IdVec;
 use hlslc_diagnostics::Diagnostic;
-use hlslc_diagnostics::message::{dxbc, interface as message};
+use hlslc_diagnostics::message::{dxbc, interface as message, sema};
 use hlslc_interface::{
-    Extent, Placement, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType,
+    Extent, Interface, Placement, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType,
 };
 use hlslc_ir::{Liveness, Module, Op};
 use hlslc_target::Stage;
@@ -79,6 +79,9 @@ pub fn declare(
         check(resource, ty, description.profile.stage)?;
         if is_member(resource) && placement.usage[id].is_dynamic {
             return Err(message::indexed_member(resource.location, &resource.name));
+        }
+        if options.shows_layouts_to_validator() && ty.kind == Kind::ConstantBuffer {
+            check_variables(resource, &module.interface)?;
         }
         types[id] = Some(ty);
         if resource.heap.is_none() {
@@ -189,6 +192,18 @@ fn check(resource: &Resource, ty: HandleType, stage: Stage) -> Result<(), Diagno
         }
         _ => return Ok(()),
     })
+}
+
+/// The validator lets no variables overlap, if it sees them.
+#[cold]
+fn check_variables(resource: &Resource, interface: &Interface) -> Result<(), Diagnostic> {
+    let variables = resource.buffer.iter().flat_map(|&buffer| &interface.buffers[buffer].variables);
+    let mut ordered: Vec<_> = variables.filter(|variable| variable.size > 0).collect();
+    ordered.sort_by_key(|variable| variable.offset);
+    match ordered.array_windows().find(|[earlier, later]| earlier.offset.saturating_add(earlier.size) > later.offset) {
+        Some([earlier, later]) => Err(sema::overlapping_members(resource.location, &earlier.name, &later.name)),
+        None => Ok(()),
+    }
 }
 
 /// To DXC a resource that is a member of a struct or a buffer comes into being where the code names it, and so does each

@@ -30,7 +30,7 @@ pub fn finish(module: Module, declared: Declared, entries: Entries, options: &Op
     });
     let is_split = description.validator >= Validator::SPLIT_REFLECTION;
     let mut writer = Writer::new(module, &description, entries, denormals);
-    writer.write(if options.reflection_in_code.unwrap_or(!is_split) { Detail::Annotated } else { Detail::Bare });
+    writer.write(if options.shows_layouts_to_validator() { Detail::Annotated } else { Detail::Bare });
     let mut bitcode = Vec::new();
     hlslc_bitcode::write(writer.module(), &mut bitcode);
     let code_size = bitcode.len();

@@ -65,8 +65,10 @@ impl<'a> Layouts<'a> {
                 .find(|pair| pair[0].0.offset.saturating_add(pair[0].0.size) > pair[1].0.offset)
                 .map(|pair| [pair[0].1, pair[1].1]);
             if self.program.types.has_dxil_buffers {
-                // DXC lets the registers of globals overlap.
-                overlap.take_if(|_| buffer.kind == BufferKind::Globals);
+                // DXC lets globals overlap, and other variables if the later starts a register or with the earlier.
+                overlap.take_if(|[earlier, later]| {
+                    buffer.kind == BufferKind::Globals || later.offset % REGISTER == 0 || later.offset == earlier.offset
+                });
             } else if overlap.is_some() && self.is_for_bytecode {
                 overlap = self.members_with_one_word(order.iter().map(|&(_, member)| member));
             }
