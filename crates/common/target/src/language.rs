@@ -103,6 +103,8 @@ pub struct Language {
     pub has_64_bit_integers: bool,
     /// `int16_t`, `uint16_t` and `float16_t`, for which `half` and the types of minimum precision then stand.
     pub has_16_bit_types: bool,
+    /// `min10float` and `min12int` draw a warning that they have 16 bits.
+    pub warns_of_narrowest_types: bool,
     /// `int32_t`, `uint32_t`, `float32_t` and `float64_t`.
     pub has_sized_aliases: bool,
     /// `Load<T>` and `Store<T>`, and `Store` takes its value's own type.
@@ -188,9 +190,12 @@ pub struct Language {
     pub has_dxc_declarations: bool,
     /// A function with a result must return it on every path, whether or not it is called.
     pub checks_all_returns: bool,
+    /// A parameter of any function that is an output stream must be `inout`.
+    pub checks_stream_parameters: bool,
     /// `array.Length`
     pub arrays_have_length: bool,
-    /// An entry point's attribute of another stage is an error, `maxtessfactor` takes an integer, and `maxvertexcount` 0.
+    /// An entry point's attribute of another stage is an error, as is a call of its patch-constant function.
+    /// `maxtessfactor` takes an integer, and `maxvertexcount` 0.
     pub has_dxil_attributes: bool,
     /// `[UNROLL]` is `[unroll]`, and any declaration may have attributes that mean nothing.
     pub has_loose_attributes: bool,
@@ -228,6 +233,7 @@ impl Language {
 
             has_64_bit_integers: profile.is_model_6(),
             has_16_bit_types: profile.is_model_6() && switches.native_16_bit_types,
+            warns_of_narrowest_types: is_dxc && !vulkan,
             has_sized_aliases: profile.is_model_6() && switches.version >= LanguageVersion::V2018,
             has_templated_loads: profile.is_model_6() && switches.version >= LanguageVersion::V2018,
 
@@ -276,6 +282,7 @@ impl Language {
             has_dxc_types: is_dxc,
             has_dxc_declarations: is_dxc,
             checks_all_returns: is_dxc,
+            checks_stream_parameters: is_dxc && !vulkan,
             arrays_have_length: !is_dxc || switches.version == LanguageVersion::V2016,
             has_dxil_attributes: is_dxc && !vulkan,
             has_loose_attributes: is_dxc,

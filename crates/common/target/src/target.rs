@@ -87,6 +87,8 @@ pub struct Target {
     pub indexes_variables: bool,
     /// An index past the end of one of those may fault, so nothing is speculated on it.
     pub guards_arrays: bool,
+    /// A known index past the end of a uniform vector is an error, even if it is no literal.
+    pub checks_uniform_lanes: bool,
     /// An element of an array of resources can be picked at run time.
     pub indexes_resources: bool,
     /// So can it by a branch or a loop, and not only by an index.
@@ -107,6 +109,8 @@ pub struct Target {
     pub indexes_samples: bool,
 
     pub has_double_type: bool,
+    /// A shader that has integers of 16 or 64 bits says so, and runs on fewer devices.
+    pub widths_are_optional: bool,
     pub has_double_arithmetic: bool,
     /// `half` is a hint of low precision.
     pub has_partial_precision: bool,
@@ -218,6 +222,7 @@ impl Target {
             indexes_constants: true,
             indexes_variables: true,
             guards_arrays: false,
+            checks_uniform_lanes: false,
             indexes_resources: model >= Model::V5_1,
             chooses_resources: profile.is_model_6(),
             has_class_linkage: model == Model::V5_0,
@@ -229,6 +234,7 @@ impl Target {
             buffers_are_resident: false,
             indexes_samples: model >= Model::V4_1,
             has_double_type: true,
+            widths_are_optional: false,
             has_double_arithmetic: model >= Model::V5_0,
             has_partial_precision: is_legacy,
             wraps_casts: !is_legacy,
@@ -309,6 +315,8 @@ impl Target {
             has_compute_gradients: profile.model >= Model::V6_6,
             checks_barriers: false,
             guards_arrays: true,
+            checks_uniform_lanes: true,
+            widths_are_optional: true,
             has_sample_offsets: profile.model >= Model::V6_7,
             has_matrix_products: true,
             has_c_functions: false,

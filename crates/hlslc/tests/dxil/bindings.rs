@@ -58,6 +58,7 @@ fn resources_that_cannot_be_bound_are_errors() {
         ("struct S { Texture2D a[2]; }; S s;", "s.a[z.x][z]", "constant index"),
         ("cbuffer B { float4 a[4096]; float b; }", "b", "65540 bytes"),
         ("globallycoherent RWStructuredBuffer<int> b;", "b.IncrementCounter()", "globallycoherent"),
+        ("float2 v; static uint third = 2;", "v[third]", "out of bounds"),
         ("RWStructuredBuffer<int> b;", "b.IncrementCounter() + b.DecrementCounter()", "not both"),
         ("Texture2D a; [RootSignature(\"SRV(t0)\")]", "a[z]", "root descriptor"),
         ("Texture2D a[2]; [RootSignature(\"DescriptorTable(SRV(t0))\")]", "a[0][z]", "not fully bound"),

@@ -58,6 +58,7 @@ fn a_shader_asks_for_the_features_that_its_code_needs() {
         ("ps_6_0", "double d;", "return d + x;", 1),
         ("ps_6_0", "double d;", "return d / x;", 1 | 1 << 5),
         ("ps_6_0", "uint64_t i;", "return i * i >> 40;", 1 << 15),
+        ("ps_6_0", "uint a, b;", "return uint(uint64_t(a) * b - 1);", 0),
         ("ps_6_0", "RWBuffer<float> u[9];", "return u[0][0];", 1 << 3),
         ("ps_6_0", "RWBuffer<float2> u;", "return u[0].x;", 1 << 11),
         ("ps_6_0", "RasterizerOrderedBuffer<float> u;", "return u[0];", 1 << 12),

@@ -101,6 +101,23 @@ fn masks_say_what_the_code_reads_and_indexes() {
 }
 
 #[test]
+fn an_input_that_is_only_evaluated_is_not_loaded() {
+    let text = "float main(float a : A, float b[2] : B, uint i : I) : SV_Target {
+        [branch] if (i > 3) return EvaluateAttributeCentroid(a);
+        return EvaluateAttributeCentroid(b[i]);
+    }";
+    assert_eq!(listing(&options("ps_6_0"), text).matches("; LoadInput").count(), 1);
+}
+
+#[test]
+fn tight_packing_puts_the_largest_first() {
+    let mut tight = options("vs_6_0");
+    tight.dxil.pack_optimized = true;
+    let fields = "float a : A; float c : SV_ClipDistance; float2 b[2] : B; float4 p : SV_Position;";
+    assert_eq!(outputs(&tight, fields), "SV_Position0:0.xyzw A0:1.z SV_ClipDistance0:1.w B0:1.xy B1:2.xy");
+}
+
+#[test]
 fn outputs_depend_on_inputs_through_branches_loops_and_the_view() {
     let text = "float4 main(float a : A, float b : B, uint n : N, uint view : SV_ViewID) : OUT {
         float4 result = float4(a, 0, 0, view);
@@ -163,7 +180,13 @@ fn what_it_would_refuse_of_the_other_stages_is_an_error() {
         "struct V {{ float a : A; }}; struct P {{ float e[3] : SV_TessFactor; float i : SV_InsideTessFactor; }};
         P constants(InputPatch<V, 3> v) {{ return (P)v[0].a; }} {HULL} void main() {{}}"
     );
-    assert_refused("hs_6_0", &[(&hull, "control points lack")]);
+    let calling = format!(
+        "struct P {{ float e[3] : SV_TessFactor; float i : SV_InsideTessFactor; }};
+        P constants() {{ return (P)1; }} {HULL} void main() {{ constants(); }}"
+    );
+    assert_refused("hs_6_0", &[(&hull, "control points lack"), (&calling, "must not call")]);
+    assert_refused("gs_6_0", &[("void f(PointStream<float> s) {}", "must be 'inout'")]);
+    assert_refused("cs_6_6", &[("[WaveSize(32)] [WaveSize(64)] [numthreads(1, 1, 1)] void main() {}", "twice")]);
     assert_refused(
         "ds_6_0",
         &[

@@ -5,7 +5,7 @@ use hlslc_ir::{Function, Liveness};
 use hlslc_target::Features;
 
 use crate::check::{Finding, check};
-use crate::pass::{descriptors, flatten, gradients, hoist, precise, scopes, simplify};
+use crate::pass::{descriptors, flatten, gradients, hoist, narrow, precise, scopes, simplify};
 use crate::subject::{Options, Subject};
 
 pub struct Pass {
@@ -16,7 +16,7 @@ pub struct Pass {
     pub run: fn(Subject<'_>) -> Option<Function>,
 }
 
-pub const PASSES: [Pass; 9] = [
+pub const PASSES: [Pass; 10] = [
     Pass { name: "precise", is_required: true, run: precise::run },
     Pass { name: "simplify", is_required: false, run: simplify::run },
     Pass { name: "flatten", is_required: false, run: flatten::run },
@@ -24,6 +24,7 @@ pub const PASSES: [Pass; 9] = [
     // Removing scopes leaves new branches, and flattening them may leave loop parameters unchanged.
     Pass { name: "flatten", is_required: false, run: flatten::run },
     Pass { name: "parameters", is_required: false, run: simplify::run_on_parameters },
+    Pass { name: "narrow", is_required: false, run: narrow::run },
     Pass { name: "descriptors", is_required: true, run: descriptors::run },
     Pass { name: "hoist", is_required: false, run: hoist::run },
     Pass { name: "gradients", is_required: true, run: gradients::run },

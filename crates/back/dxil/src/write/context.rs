@@ -3,7 +3,7 @@
 use hlslc_base::id::IdVec;
 use hlslc_bitcode::ValueId;
 use hlslc_interface::{Interface, Resource};
-use hlslc_ir::{Function, Liveness, Value};
+use hlslc_ir::{Function, Liveness, Op, Value};
 
 use super::code::{Code, Scope};
 use super::held::Held;
@@ -49,6 +49,15 @@ impl<'a> Context<'a> {
     /// The struct or the handle that an instruction gave.
     pub fn written(&self, value: Value) -> ValueId {
         self.find(value).expect("it is visible").id
+    }
+
+    /// How many of `readers` evaluate an input, for which it need not be loaded.
+    pub fn evaluations(&self, input: Value, readers: impl Iterator<Item = Value>) -> u32 {
+        readers.filter(|&it| self.is_evaluation(it) && self.function.operand(it, 0) == input).count() as u32
+    }
+
+    pub fn is_evaluation(&self, value: Value) -> bool {
+        matches!(self.function[value].op, Op::EvaluateCentroid | Op::EvaluateSample | Op::EvaluateSnapped)
     }
 
     /// The live instructions soon after `value`, as far as they surely run together.

@@ -57,8 +57,12 @@ pub fn write(cx: &mut Context<'_>, is_exact: bool) -> Result<(), Diagnostic> {
 /// As DXC does, makes the handles and reads the inputs first. A heap's descriptor may be invalid unless it is reached.
 fn read_ahead(cx: &mut Context<'_>) {
     let (function, liveness) = (cx.function, cx.liveness);
+    let evaluations: Vec<_> = liveness.values().filter(|&value| cx.is_evaluation(value)).collect();
     for value in liveness.values().filter(|&value| function[value].is_free()) {
-        if function[value].op == Op::Input || function[value].op == Op::Object && cx.resource(value).heap.is_none() {
+        let is_loaded = || cx.evaluations(value, evaluations.iter().copied()) < liveness.uses(value);
+        if function[value].op == Op::Input && is_loaded()
+            || function[value].op == Op::Object && cx.resource(value).heap.is_none()
+        {
             held(cx, value);
         }
     }

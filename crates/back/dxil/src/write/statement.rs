@@ -51,6 +51,9 @@ impl Statements {
         cx.code.is_exact = self.is_exact || cx.function[value].is_precise();
         let result = match op.family() {
             Family::Name(NameOp::Extract) => textures::extract(cx, value),
+            Family::Load(LoadOp::Input) if cx.evaluations(value, cx.following(value)) == cx.liveness.uses(value) => {
+                return;
+            }
             Family::Name(_) | Family::Load(LoadOp::Input | LoadOp::Uniform) => read_in_place(cx, value),
             Family::Move(op) => arithmetic::pass_on(cx, op, value),
             Family::Integer(op) => arithmetic::integer(cx, op, value),

@@ -45,6 +45,11 @@ fn resolve_as_written(cx: &mut Checker, id: ast::TypeId) -> Checked<Specified> {
     let specifier = &cx.ast[id];
     let mut specified = match specifier.kind {
         ast::TypeKind::Numeric(scalar, shape) if !cx.language().has_16_bit_types => {
+            if matches!(scalar, ScalarType::Min10Float | ScalarType::Min12Int) && cx.language().warns_of_narrowest_types
+            {
+                let wider = if scalar.is_float() { ScalarType::Min16Float } else { ScalarType::Min16Int };
+                cx.build.report.object(message::promoted_type(specifier.location, scalar.spelling(), wider.spelling()));
+            }
             Specified::plain(TypeId::of(scalar, shape))
         }
         _ => {

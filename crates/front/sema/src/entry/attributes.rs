@@ -72,6 +72,9 @@ pub fn parse(reader: &mut Reader) -> Checked<EntryAttributes> {
     }
     if Need::Dxc.is_known(reader.options) {
         parsed.wave_size = reader.find(WAVE_SIZE).map(|attribute| reader.wave_size(attribute)).transpose()?;
+        if reader.options.language.has_dxil_attributes {
+            reader.check_wave_sizes(parsed.wave_size)?;
+        }
         parsed.waves_include_helpers = reader.find(INCLUDE_HELPER_LANES).is_some();
     }
     match reader.options.profile.stage {
@@ -262,6 +265,17 @@ impl<'a> Reader<'a> {
             self.diagnostics.push(ignored_wave_size(attribute.location));
         }
         size.map_or_else(|| self.invalid(attribute, message::invalid_wave_size), Ok)
+    }
+
+    fn check_wave_sizes(&mut self, first: Option<WaveSize>) -> Checked<()> {
+        let (program, names) = (self.program, self.names);
+        let all = program[program[self.function].attributes].iter();
+        for &later in all.filter(|it| names[it.name].eq_ignore_ascii_case(WAVE_SIZE)).skip(1) {
+            if Some(self.wave_size(later)?) != first {
+                return self.invalid(later, message::repeated_wave_size);
+            }
+        }
+        Ok(())
     }
 
     fn clip_planes(&mut self) -> Checked<Vec<ExpressionId>> {

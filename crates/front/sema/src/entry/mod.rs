@@ -68,9 +68,15 @@ pub fn entry_with_arguments(
     let states = IdVec::filled(program.functions.len(), State::Unseen);
     let mut walk = Walk { reader, states, mentions_precise: program.declares_precise };
     walk.check_requirements(&program.start_requirements);
-    let roots =
-        [function].into_iter().chain(attributes.patch_constant_function).map(|root| (root, program[root].location));
-    roots.chain(program.start_callees.iter().copied()).for_each(|(root, location)| walk.visit(root, location));
+    walk.visit(function, program[function].location);
+    if let Some(constants) = attributes.patch_constant_function {
+        let (name, location) = (program[constants].name, program[constants].location);
+        if walk.states[constants] != State::Unseen && options.language.has_dxil_attributes {
+            walk.reader.diagnostics.push(message::calls_patch_constants(location, &names[name]));
+        }
+        walk.visit(constants, location);
+    }
+    program.start_callees.iter().for_each(|&(root, location)| walk.visit(root, location));
     let Walk { mut reader, mentions_precise, .. } = walk;
     let parameters = parameter_buffer(&mut reader, arguments);
     diagnostics.check()?;

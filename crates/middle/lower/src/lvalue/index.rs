@@ -46,7 +46,10 @@ pub fn apply_index(
         return Ok(());
     }
     if is_past_the_end {
-        lvalue.root = Root::OutOfRange { is_literal };
+        let is_uniform_lane =
+            matches!(lvalue.root, Root::Uniform(_)) && !lvalue.ty.is_matrix() && lvalue.ty.numeric().is_some();
+        lvalue.root =
+            Root::OutOfRange { is_literal: is_literal || is_uniform_lane && code.target.checks_uniform_lanes };
         return Ok(());
     }
     let step = code.types.components(element);

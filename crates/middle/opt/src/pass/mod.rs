@@ -4,6 +4,7 @@ pub mod descriptors;
 pub mod flatten;
 pub mod gradients;
 pub mod hoist;
+pub mod narrow;
 pub mod phases;
 pub mod precise;
 pub mod scopes;

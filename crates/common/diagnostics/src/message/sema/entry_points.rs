@@ -37,6 +37,9 @@ table! {
     Strict 3535 needs_indexed_resources(name, profile) "'{name}': needs shader model 5.1, and the target is {profile}";
     Error 3543 needs_bit_casts(name, profile) "'{name}': needs shader model 4.0, and the target is {profile}";
     Warning 3554 ignored_attribute(name, profile) ["ignored-attributes"] "attribute {name} is not valid for {profile}, and is ignored";
+    Error 3514 stream_parameter(name) "'{name}': an output stream must be 'inout'";
+    Error 3554 repeated_wave_size(name) "attribute '{name}' is given twice, with different sizes";
+    Error 3500 calls_patch_constants(name) "the entry point must not call its patch-constant function '{name}'";
     Error 3554 attribute_of_other_stage(name) "attribute '{name}' is for another kind of shader";
     FxcWarning 3554 foreign_attribute(name) "unknown attribute {name}, or attribute invalid for this function";
     Error 3655 invalid_thread_group(most_in_z, most)

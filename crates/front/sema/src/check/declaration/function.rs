@@ -16,7 +16,7 @@ use crate::tree::{
     Annotated, Block, Exits, ExpressionKind, Function, FunctionId, Modifiers, Statement, StatementKind, Storage,
     Variable, VariableId,
 };
-use crate::types::{Contents, Majority, StructId, TypeId};
+use crate::types::{Contents, Majority, ObjectKind, StructId, TypeId};
 
 /// A function at the level of a file or namespace, perhaps a method defined outside its struct.
 pub fn declare_and_define(cx: &mut Checker, declared: &ast::Function) {
@@ -259,6 +259,10 @@ fn parameter(cx: &mut Checker, written: &ast::Parameter, so_far: &[ast::Paramete
     };
     cx.forbid_at(ty == TypeId::VOID, name, message::void_parameter)?;
     variable::forbid_pack_offset(&mut cx.build.report, &declared.bindings)?;
+    if cx.language().checks_stream_parameters && !modifiers.contains(Modifiers::IN | Modifiers::OUT) {
+        let is_stream = cx.types().object(ty).is_some_and(|object| matches!(object.kind, ObjectKind::Stream(_)));
+        cx.forbid_at(is_stream, name, message::stream_parameter)?;
+    }
     if modifiers.contains(Modifiers::OUT) {
         cx.forbid_at(declared.initializer.is_some() && !cx.language().has_dxc_calls, name, message::output_default)?;
         cx.forbid_at(cx.types().contents(ty).contains(Contents::INTERFACES), name, message::interface_output)?;
