@@ -55,7 +55,7 @@ fn rules_of_effects() {
 fn rules_of_declarations() {
     forbids(|it| &mut it.reserves_buffer_templates, "X3000", "float ConstantBuffer;");
     allows(|it| &mut it.has_vulkan_extensions, "X3000", "SubpassInput s;");
-    allows(|it| &mut it.has_vulkan_extensions, "X3530", "Texture2D t : register(space1);");
+    allows(|it| &mut it.has_bare_spaces, "X3530", "Texture2D t : register(space1);");
     allows(|it| &mut it.has_legacy_samplers, "X3086", "sampler2D s;");
     allows(|it| &mut it.has_half_globals, "X3650", "half h;");
     allows(|it| &mut it.has_objects_in_structs, "X3090", "struct S { Texture2D t; }; S s;");

@@ -260,7 +260,8 @@ fn parameter(cx: &mut Checker, written: &ast::Parameter, so_far: &[ast::Paramete
     cx.forbid_at(ty == TypeId::VOID, name, message::void_parameter)?;
     variable::forbid_pack_offset(&mut cx.build.report, &declared.bindings)?;
     if cx.language().checks_stream_parameters && !modifiers.contains(Modifiers::IN | Modifiers::OUT) {
-        let is_stream = cx.types().object(ty).is_some_and(|object| matches!(object.kind, ObjectKind::Stream(_)));
+        let object = cx.types().object(cx.types().innermost(ty).0);
+        let is_stream = object.is_some_and(|object| matches!(object.kind, ObjectKind::Stream(_)));
         cx.forbid_at(is_stream, name, message::stream_parameter)?;
     }
     if modifiers.contains(Modifiers::OUT) {
