@@ -47,7 +47,7 @@ impl<'a> Subject<'a> {
         let branches = functions.map(|function| function.values().filter(|&it| is_choice(function, it)).count());
         let rows = [Signature::Input, Signature::Output, Signature::PatchConstant].map(names);
         let tables = |function| match module.interface.profile.is_model_6() {
-            true => Tables::of_uniforms(function, &module.interface),
+            true => Tables::of_variables(function, &module.interface),
             false => Tables::of(function),
         };
         let tables = module.bodies.iter().map(|body| tables(&body.function)).collect();

@@ -3,7 +3,7 @@
 //! Compilers pack all their tables into one array, each in its own way, and the bytecode does not say where one ends.
 //! So a table is taken to start where a load adds its index, and to end where the next one in its column starts.
 //!
-//! DXIL has an array for each table. There the question is whether an index leaves a variable of a constant buffer.
+//! DXIL has an array for each table. There an index may also leave a variable of a constant buffer.
 
 use std::collections::BTreeSet;
 
@@ -82,19 +82,22 @@ impl Tables {
         Self(loads().map(|load| (load, extent(place(load)))).collect())
     }
 
-    /// A load may read the variable where it adds its index, or with no reflection data the whole buffer.
-    pub fn of_uniforms(function: &Function, interface: &Interface) -> Self {
-        let extent = |load: Value| {
-            let [buffer, row] =
-                function.matches(load, Op::Uniform).filter(|&[_, row]| function.constant(row).is_none())?;
-            let buffer = function[buffer].resource();
-            let first = function.split_offset(row).1.saturating_mul(REGISTER_BYTES);
-            let (start, end) = match interface.variable_at(buffer, first) {
-                Some(it) => (it.offset / REGISTER_BYTES, it.offset.saturating_add(it.size).div_ceil(REGISTER_BYTES)),
-                None => (0, interface.resources[buffer].stated_registers),
-            };
-            Some((load, Extent { start, padding: end, end }))
+    /// For DXIL. A uniform may lie in the variable where its load adds its index, or else anywhere in its buffer.
+    pub fn of_variables(function: &Function, interface: &Interface) -> Self {
+        let rows = |load: Value| match (function[load].op, function.operands(load)) {
+            (Op::LoadTable | Op::LoadArray, _) => Some((0, function.storage.arrays[function[load].array()].rows)),
+            (Op::Uniform, &[buffer, row]) if function.constant(row).is_none() => {
+                let (buffer, first) = (function[buffer].resource(), function.split_offset(row).1);
+                Some(match interface.variable_at(buffer, first.saturating_mul(REGISTER_BYTES)) {
+                    Some(it) => {
+                        (it.offset / REGISTER_BYTES, it.offset.saturating_add(it.size).div_ceil(REGISTER_BYTES))
+                    }
+                    None => (0, interface.resources[buffer].stated_registers),
+                })
+            }
+            _ => None,
         };
+        let extent = |load| rows(load).map(|(start, end)| (load, Extent { start, padding: end, end }));
         Self(function.values().filter_map(extent).collect())
     }
 

@@ -133,6 +133,10 @@ impl<'a> World<'a> {
         self.outcome.proves_nothing |= happens && self.interface.profile.is_model_6();
     }
 
+    fn check_index(&mut self, load: Value, row: u32) {
+        self.leave_open(self.tables.is_some_and(|tables| tables.reach(load, row) == Reach::Beyond));
+    }
+
     fn trace(&mut self, access: impl Hash) {
         self.outcome.accesses = self.trial.random((self.outcome.accesses, access));
     }
@@ -385,14 +389,14 @@ impl Environment for World<'_> {
 
     fn observe_array_read(&mut self, load: Value, row: u32, found: Option<u32>) {
         self.outcome.is_undefined |= found.is_none();
-        self.leave_open(found.is_none());
+        self.check_index(load, row);
         if let Some(tables) = self.tables.filter(|_| !self.interface.profile.is_model_6()) {
             self.outcome.indexing.record(tables.reach(load, row), found.unwrap_or(0));
         }
     }
 
     fn observe_uniform_read(&mut self, load: Value, row: u32) {
-        self.leave_open(self.tables.is_some_and(|tables| tables.reach(load, row) == Reach::Beyond));
+        self.check_index(load, row);
     }
 
     fn observe_open_result(&mut self) {

@@ -66,6 +66,8 @@ pub struct Target {
     pub most_nested_guards: usize,
     /// `[unroll]` caps no trips, and a loop whose trips are not known only carries it on as a hint.
     pub unroll_is_a_hint: bool,
+    /// A bare `[unroll]` goes far past fxc's limit if every test of the loop is known.
+    pub unrolls_long_loops: bool,
     pub warns_of_unrolling: bool,
     /// An integer division by what is known to be zero gives zero, as DXC folds it.
     pub folds_zero_divisors: bool,
@@ -212,6 +214,7 @@ impl Target {
             // Direct3D allows 64 levels.
             most_nested_guards: 24,
             unroll_is_a_hint: false,
+            unrolls_long_loops: false,
             warns_of_unrolling: true,
             folds_zero_divisors: profile.is_model_6(),
             keeps_denormals: false,
@@ -322,6 +325,7 @@ impl Target {
             has_c_functions: false,
             raw_matrices_as_declared: true,
             mapped_is_one: true,
+            unrolls_long_loops: true,
             has_wide_buffers: profile.model >= Model::new(6, 3),
             needs_whole_writes: false,
             refuses_unset_values: false,

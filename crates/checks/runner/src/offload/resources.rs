@@ -155,6 +155,10 @@ impl<'a> Resources<'a> {
     fn make(&self, buffer: &description::Buffer, kind: Type, view: Option<View>, data: &[u8]) -> Result<Resource> {
         let (format, bytes) = match kind {
             Type::UNIFORM_BUFFER => (Format::WORD, CONSTANT_BUFFER_BYTES),
+            // Translated DXIL reads whole words, even for the last number of 16 bits.
+            Type::STORAGE_BUFFER if matches!(self.toolchain, Toolchain::DirectX(_)) => {
+                (Format::WORD, data.len().next_multiple_of(4))
+            }
             Type::STORAGE_BUFFER => (Format::WORD, data.len()),
             _ => (buffer.format.texel(buffer.channels)?, data.len()),
         };

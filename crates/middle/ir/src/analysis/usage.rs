@@ -44,8 +44,9 @@ fn mark(placement: &mut Placement<'_>, function: &Function, liveness: &Liveness)
             Op::Extract => reads.extend(read_of_texture_buffer(interface, function, value)),
             Op::LoadView => placement.usage[resource()].is_loaded = true,
             Op::IncrementCounter | Op::DecrementCounter => {
+                let kind = interface.resources[resource()].kind;
                 placement.usage[resource()].has_counter =
-                    interface.resources[resource()].kind == ResourceKind::StructuredView;
+                    !matches!(kind, ResourceKind::AppendView | ResourceKind::ConsumeView);
             }
             Op::EvaluateSnapped => {
                 let (signature, rows) = touched_rows(interface, function, function.operand(value, 0));

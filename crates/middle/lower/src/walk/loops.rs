@@ -18,6 +18,8 @@ use crate::plan::{Rolled, Step, Unrolling};
 
 /// Where nothing limits the trips of an unrolled loop, fxc gives up at this many.
 const MOST_TRIPS: u32 = 1024;
+/// DXC has no limit for a loop whose trips it can count.
+const MOST_COUNTED_TRIPS: u32 = 1 << 16;
 
 #[inline(never)]
 pub fn run(cx: &mut Walker<'_>, id: LoopId, location: Location) -> Result<()> {
@@ -237,7 +239,9 @@ fn unroll_trips(
         {
             cx.code.object(message::breaks_unroll(cx.code.location()));
         }
-        let is_over = trip + 1 == MOST_TRIPS && !matches!(until, Until::Trips(_));
+        let is_counted = cx.code.target.unrolls_long_loops && first_condition.is_none() && !has_jumped;
+        let is_over =
+            trip + 1 >= if is_counted { MOST_COUNTED_TRIPS } else { MOST_TRIPS } && !matches!(until, Until::Trips(_));
         let mut is_last = is_over || !cx.code.is_reachable();
         if !is_last {
             let (start, is_guarded) = (cx.code.size(), condition.is_some() || has_jumped && cx.store.trip.is_none());
