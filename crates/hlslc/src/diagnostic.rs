@@ -3,6 +3,7 @@
 use std::fmt;
 
 use hlslc_base::source::{Location, SourceMap};
+use hlslc_container::ReadError;
 use hlslc_diagnostics as internal;
 
 /// Why a call failed. It prints as its diagnostics, one a line.
@@ -177,5 +178,12 @@ impl fmt::Display for Note {
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}({},{})", self.file, self.line, self.column)
+    }
+}
+
+pub(crate) fn unreadable(error: ReadError) -> internal::Diagnostic {
+    match error {
+        ReadError::NotBuilt(what) => internal::message::not_built(Location::NONE, what),
+        _ => internal::message::api::invalid_bytecode(Location::NONE, error),
     }
 }

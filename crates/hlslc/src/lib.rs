@@ -202,7 +202,7 @@ fn read<T>(bytes: &[u8], lacking: Option<&str>, work: fn(&[u8]) -> Result<T, Rea
     let result = session.guard(|session| {
         let result = match if lacks_effects { Some("effects") } else { lacking } {
             Some(feature) => Err(message::left_out(Location::NONE, feature)),
-            None => work(bytes).map_err(|error| message::invalid_bytecode(Location::NONE, error)),
+            None => work(bytes).map_err(diagnostic::unreadable),
         };
         result.map_err(|error| session.diagnostics.fail(error))
     });

@@ -3,11 +3,14 @@
 use hlslc_base::source::Location;
 use hlslc_bytecode::d3d9;
 use hlslc_container::{Container, Tag};
-use hlslc_diagnostics::message::{api, spirv};
+use hlslc_diagnostics::message::spirv;
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 use hlslc_ir::{Hint, Module, Rules};
 use hlslc_target::Target;
 use hlslc_target::vulkan::SpirvOptions;
+
+#[cfg(any(feature = "dxbc", feature = "d3d9", feature = "dxil"))]
+use crate::diagnostic::unreadable;
 
 pub fn translate(bytecode: &[u8], options: &SpirvOptions, diagnostics: &mut Diagnostics) -> Result<Vec<u8>, Reported> {
     let (mut module, rules) = lift(bytecode).map_err(|error| diagnostics.fail(error))?;
@@ -50,35 +53,29 @@ fn lift(bytecode: &[u8]) -> Result<(Module, Rules), Diagnostic> {
     match d3d9::Shader::has_magic(bytecode) {
         #[cfg(feature = "d3d9")]
         true => {
-            let shader = d3d9::Shader::read(bytecode).map_err(invalid)?;
-            Ok((hlslc_d3d9::lift(&shader, hlslc_ir::Purpose::Translation).map_err(invalid)?, Rules::Relaxed))
+            let shader = d3d9::Shader::read(bytecode).map_err(unreadable)?;
+            Ok((hlslc_d3d9::lift(&shader, hlslc_ir::Purpose::Translation).map_err(unreadable)?, Rules::Relaxed))
         }
         #[cfg(feature = "dxbc")]
         false => {
-            let shader = hlslc_bytecode::dxbc::Shader::read(bytecode).map_err(invalid)?;
+            let shader = hlslc_bytecode::dxbc::Shader::read(bytecode).map_err(unreadable)?;
             let rules = if shader.allows_refactoring() { Rules::Relaxed } else { Rules::Ieee };
-            Ok((hlslc_dxbc::lift(&shader, hlslc_ir::Purpose::Translation).map_err(invalid)?, rules))
+            Ok((hlslc_dxbc::lift(&shader, hlslc_ir::Purpose::Translation).map_err(unreadable)?, rules))
         }
         #[cfg(not(all(feature = "d3d9", feature = "dxbc")))]
-        is_direct3d9 => Err(api::left_out(Location::NONE, if is_direct3d9 { "d3d9" } else { "dxbc" })),
+        is_direct3d9 => {
+            Err(hlslc_diagnostics::message::api::left_out(Location::NONE, if is_direct3d9 { "d3d9" } else { "dxbc" }))
+        }
     }
 }
 
 #[cfg(feature = "dxil")]
 fn lift_dxil(bytes: &[u8]) -> Result<Module, Diagnostic> {
-    let program = hlslc_dxil::parts::Program::read(bytes).map_err(invalid)?;
-    hlslc_dxil::lift(&program, hlslc_ir::Purpose::Translation).map_err(invalid)
+    let program = hlslc_dxil::parts::Program::read(bytes).map_err(unreadable)?;
+    hlslc_dxil::lift(&program, hlslc_ir::Purpose::Translation).map_err(unreadable)
 }
 
 #[cfg(not(feature = "dxil"))]
 fn lift_dxil(_: &[u8]) -> Result<Module, Diagnostic> {
-    Err(api::left_out(Location::NONE, "dxil"))
-}
-
-#[cfg(any(feature = "dxbc", feature = "d3d9", feature = "dxil"))]
-fn invalid(error: hlslc_container::ReadError) -> Diagnostic {
-    match error {
-        hlslc_container::ReadError::NotBuilt(what) => hlslc_diagnostics::message::not_built(Location::NONE, what),
-        _ => api::invalid_bytecode(Location::NONE, error),
-    }
+    Err(hlslc_diagnostics::message::api::left_out(Location::NONE, "dxil"))
 }

@@ -1,17 +1,18 @@
-//! A call of one of DXIL's operations. Its arguments go by their positions after the operation's number.
+//! The arguments of an operation, lifted and checked. They go by their positions after the operation's number.
 
 use std::ops::Range;
 
-use hlslc_bitcode::{FunctionId, Module, ValueId};
+use hlslc_bitcode::{FunctionId, ValueId};
 use hlslc_container::{ReadError, Result, present, require};
 use hlslc_ir::{Type, Value};
 use smallvec::SmallVec;
 
 use super::context::{Context, Values};
+use crate::call::Call as View;
 use crate::operation::Operation;
 
 pub struct Call<'a> {
-    module: &'a Module,
+    pub view: View<'a>,
     pub operation: Operation,
     pub arguments: &'a [ValueId],
     /// The types of the fields of its result, or of the result itself.
@@ -19,17 +20,15 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    pub fn new(cx: &Context<'a>, result: ValueId, callee: FunctionId, arguments: &'a [ValueId]) -> Result<Self> {
+    pub fn new(cx: &Context<'a>, result: ValueId, callee: FunctionId) -> Result<Self> {
         let module = cx.module;
         if !module[module[callee].name].starts_with("dx.op.") {
             return Err(ReadError::NotBuilt("lifting DXIL that calls functions"));
         }
-        let number =
-            present(arguments.first().and_then(|&first| module.as_scalar(first)), "a call names no operation")?;
-        let operation = Operation::from_number(number)
-            .ok_or(ReadError::NotBuilt("lifting ray queries, sampler feedback and the operations of later models"))?;
-        require(arguments.len() == 1 + operation.class().parameters.len(), "a call has the wrong number of arguments")?;
-        Ok(Self { module, operation, arguments: &arguments[1..], results: cx.part_types(module[result].ty)? })
+        let view = View::of(module, result)
+            .ok_or(ReadError::NotBuilt("lifting ray queries, sampler feedback and unknown operations"))?;
+        let View { operation, arguments, .. } = view;
+        Ok(Self { view, operation, arguments, results: cx.part_types(module[result].ty)? })
     }
 
     /// The type of the result, or of its first field.
@@ -43,8 +42,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn number(&self, position: usize) -> Result<u32> {
-        let bits = present(self.module.as_scalar(self.arguments[position]), "an argument must be a constant")?;
-        Ok(bits as u32)
+        present(self.view.word(position), "an argument must be a constant")
     }
 
     /// The entry of a table that a constant argument picks.
@@ -59,7 +57,7 @@ impl<'a> Call<'a> {
     /// An address, a coordinate or the like, which has a fixed type. One that is left undefined is 0.
     pub fn typed(&self, cx: &mut Context<'_>, position: usize, ty: Type) -> Result<Value> {
         let argument = self.arguments[position];
-        let value = if self.module.is_undef(argument) { cx.builder.zero_of(ty) } else { cx.scalar(argument)? };
+        let value = if cx.module.is_undef(argument) { cx.builder.zero_of(ty) } else { cx.scalar(argument)? };
         require(cx.builder[value].ty == ty, "an argument has the wrong type")?;
         Ok(value)
     }

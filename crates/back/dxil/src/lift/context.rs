@@ -10,6 +10,8 @@ use smallvec::{SmallVec, smallvec};
 use super::declared::Declared;
 use super::variables::{Variable, Variables};
 
+const MOST_INSTRUCTIONS: usize = 1 << 22;
+
 pub type Values = SmallVec<[Value; 5]>;
 
 /// What is known of a value without running the code.
@@ -131,6 +133,7 @@ impl<'a> Context<'a> {
 
     pub fn held(&mut self, value: ValueId) -> Result<Held> {
         const UNSEEN: &str = "a value is used where it is not defined";
+        require(self.builder.size() < MOST_INSTRUCTIONS, "it has too much code")?;
         let ty = self.module[value].ty;
         match self.module[value].kind {
             ValueKind::Constant(constant) => self.constant(ty, &constant),

@@ -20,7 +20,6 @@ use super::statement;
 
 /// Of constructs. A branch or a loop of the source takes two.
 const MOST_DEPTH: usize = 512;
-const MOST_INSTRUCTIONS: usize = 1 << 22;
 pub const TOO_MANY_CARRIES: &str = "its branches and jumps carry too many values";
 
 enum Task {
@@ -143,7 +142,6 @@ impl<'a> Flow<'a, '_> {
             self.cx.slots.set(slot, count);
         }
         for (value, instruction) in self.instructions(id).skip(self.phis_of(id).count()) {
-            require(self.cx.builder.size() < MOST_INSTRUCTIONS, "it has too much code")?;
             match *instruction {
                 Instruction::Jump(target) => self.branch(id, None, [target; 2])?,
                 Instruction::Branch { condition, if_true, if_false } => {

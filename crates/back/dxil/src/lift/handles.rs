@@ -1,6 +1,5 @@
 //! Lifts the making of handles. One becomes an object only where it is used, as a loop can carry its index and no object.
 
-use hlslc_bitcode::{Constant, ValueKind};
 use hlslc_container::{ReadError, Result, present, require};
 use hlslc_interface::{
     Dimension, Extent, Heap, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType,
@@ -64,7 +63,7 @@ pub fn lift(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Option<Held>> {
             in_range(cx, call, range, 2)?
         }
         Operation::CreateHandleFromBinding => {
-            let [first, _, space, class] = words(cx, call, 0)?;
+            let [first, _, space, class] = call.view.members(0);
             let range = CLASSES.get(class as usize).and_then(|&class| description.range_at(class, space, first));
             in_range(cx, call, range, 1)?
         }
@@ -74,7 +73,7 @@ pub fn lift(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Option<Held>> {
         }
         Operation::AnnotateHandle => match cx.held(call.arguments[0])? {
             Held { form: Form::Descriptor(heap), parts } => {
-                let ty = HandleType::from_words(words(cx, call, 1)?)
+                let ty = HandleType::from_words(call.view.members(1))
                     .ok_or(ReadError::NotBuilt("lifting acceleration structures and feedback textures"))?;
                 require(
                     (heap == Heap::Samplers) == (ty.class == RegisterClass::Sampler),
@@ -86,19 +85,6 @@ pub fn lift(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Option<Held>> {
         },
         _ => return Ok(None),
     }))
-}
-
-/// The fields of a constant struct.
-fn words<const N: usize>(cx: &Context<'_>, call: &Call<'_>, position: usize) -> Result<[u32; N]> {
-    let module = cx.module;
-    let fields: Option<Vec<_>> = match module[call.arguments[position]].kind {
-        ValueKind::Constant(Constant::Null) => Some(vec![0; N]),
-        ValueKind::Constant(Constant::Aggregate(fields)) => {
-            module[fields].iter().map(|&field| Some(module.as_scalar(field)? as u32)).collect()
-        }
-        _ => None,
-    };
-    present(fields.and_then(|fields| fields.try_into().ok()), "an argument must be a constant")
 }
 
 /// The argument at `position` is a register.

@@ -41,7 +41,7 @@ pub fn lift(cx: &mut Context<'_>, result: ValueId, instruction: &Instruction) ->
             (*present(cx.held(aggregate)?.parts.get(index as usize), "a struct lacks a field")?).into()
         }
         Instruction::Call { callee, .. } if module[module[callee].name].starts_with("llvm.lifetime.") => return Ok(()),
-        Instruction::Call { callee, arguments, .. } => call(cx, &Call::new(cx, result, callee, &module[arguments])?)?,
+        Instruction::Call { callee, .. } => call(cx, &Call::new(cx, result, callee)?)?,
         Instruction::Phi { .. } => return Err(ReadError::Invalid("a phi is not at the start of its block")),
         _ => memory(cx, instruction, ty)?,
     };

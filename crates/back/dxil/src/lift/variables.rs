@@ -1,7 +1,7 @@
 //! Local arrays, tables and shared memory. Each is a run of cells, and a cell holds one scalar of any width.
 
 use hlslc_base::IdVec;
-use hlslc_base::limits::TYPE_COMPONENTS;
+use hlslc_base::limits::{ELABORATED_SIZE, TYPE_COMPONENTS};
 use hlslc_base::source::Location;
 use hlslc_bitcode::{self as llvm, Constant, GlobalId, Module, TypeId, ValueId, ValueKind};
 use hlslc_container::{ReadError, Result, present, require};
@@ -117,6 +117,7 @@ impl Variables {
             }
             let table =
                 if global.constant && !words.is_empty() { Some(std::mem::take(&mut words).into()) } else { None };
+            require(words.len() <= ELABORATED_SIZE, "it has too much code")?;
             let array = builder.storage_mut().arrays.push(Array { rows, columns, table, location });
             for (row, words) in (0..).zip(words.chunks(columns.into())) {
                 for (column, &word) in (0..).zip(words) {

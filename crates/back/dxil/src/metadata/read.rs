@@ -210,13 +210,17 @@ fn handle_type(class: RegisterClass, operands: Tuple<'_>) -> Result<(HandleType,
         RegisterClass::ConstantBuffer => {
             return Ok((HandleType { size: operands.word(0)?, ..of_kind(Kind::ConstantBuffer) }, false));
         }
-        RegisterClass::Texture => {
-            (HandleType { samples: operands.word(1)? as u8, ..of_kind(operands.known(0)?) }, operands.tuple(2)?)
-        }
+        RegisterClass::Texture => (
+            HandleType { samples: operands.word(1)? as u8, ..of_kind(resource_kind(operands.word(0)?)?) },
+            operands.tuple(2)?,
+        ),
         RegisterClass::View => {
             let (is_coherent, has_counter, is_ordered) =
                 (operands.is_set(1)?, operands.is_set(2)?, operands.is_set(3)?);
-            (HandleType { is_coherent, has_counter, is_ordered, ..of_kind(operands.known(0)?) }, operands.tuple(4)?)
+            (
+                HandleType { is_coherent, has_counter, is_ordered, ..of_kind(resource_kind(operands.word(0)?)?) },
+                operands.tuple(4)?,
+            )
         }
     };
     let is_foreign =
@@ -255,4 +259,11 @@ fn dependencies(description: &Description, node: Tuple<'_>) -> Result<Vec<Depend
         all.push(Dependencies { outputs, on_view, on_inputs: (0..inputs).map(|_| set()).collect() });
     }
     Ok(all)
+}
+
+fn resource_kind(number: u32) -> Result<Kind> {
+    match number {
+        16..=18 => Err(ReadError::NotBuilt("reading acceleration structures and feedback textures")),
+        _ => known(number),
+    }
 }

@@ -89,9 +89,9 @@ impl Constants<'_> {
         loop {
             require(stack.len() <= NESTING.into(), "its constants nest too deeply")?;
             let (index, made) = stack.last_mut().expect("the last one returns");
-            let value = match &self.slots[*index] {
-                &Slot::Made(value) => value,
-                &Slot::Waiting { ty, form, ref operands } => {
+            let value = match self.slots[*index] {
+                Slot::Made(value) => value,
+                Slot::Waiting { ty, form, ref operands } => {
                     if let Some(&number) = operands.get(made.len()) {
                         match number.checked_sub(self.tables.values.len() as u64) {
                             Some(own) if own < self.slots.len() as u64 => stack.push((own as usize, Vec::new())),

@@ -260,8 +260,8 @@ impl Body<'_> {
         if result == TypeId::VOID && parameters.contains(&TypeId::METADATA) {
             return Ok(None);
         }
-        let arguments: Vec<_> =
-            parameters.to_vec().into_iter().map(|ty| self.value(record, ty)).collect::<Result<_>>()?;
+        let parameters = parameters.to_vec();
+        let arguments: Vec<_> = parameters.into_iter().map(|ty| self.value(record, ty)).collect::<Result<_>>()?;
         let (arguments, attributes) = (self.module.operands(arguments), self.tables.attributes(attributes)?);
         Ok(Some(Instruction::Call { callee, arguments, attributes, tail: convention & operand::TAIL_CALL != 0 }))
     }
