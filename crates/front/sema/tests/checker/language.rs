@@ -85,7 +85,7 @@ fn rules_of_code() {
     allows(|it| &mut it.uniforms_are_writable, "X3025", "float u; void main() { u = 1; }");
     allows(|it| &mut it.casts_are_lvalues, "X3025", "void main() { float f; (int)f = 1; }");
     allows(|it| &mut it.has_partial_typed_stores, "X4596", "RWBuffer<float2> b; void main() { b[0].x = 1; }");
-    let load = "StructuredBuffer<float2x2> b; void main() { b.Load(0); }";
+    let load = "struct S { float2x2 m; }; StructuredBuffer<S> b; void main() { b.Load(0); }";
     shows("ps_5_0", |it| &mut it.loads_matrices_by_rows, true, "b.Load(", load);
 }
 
