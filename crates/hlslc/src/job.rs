@@ -6,6 +6,7 @@ use hlslc_diagnostics::{Reported, Severity};
 use hlslc_ir::{Function, Liveness, Module};
 use hlslc_lower::{Checked, Unrolling};
 use hlslc_opt::{Finding, Step};
+use hlslc_sema::tree::Program;
 use hlslc_target::Target;
 
 use crate::clock::Clock;
@@ -23,7 +24,16 @@ pub struct BackEnd {
     pub write_library: Option<WriteLibrary>,
 }
 
-type WriteLibrary = fn(Vec<(Checked<'_>, Optimised)>, &Options, &mut Session) -> Result<Vec<u8>, Reported>;
+type WriteLibrary = fn(&Program, &[Member<'_>], &Options, &mut Session) -> Result<Vec<u8>, Reported>;
+
+/// A shader or a function of a library.
+#[cfg_attr(not(feature = "dxil"), expect(dead_code))]
+pub struct Member<'a> {
+    pub checked: Checked<'a>,
+    pub code: Optimised,
+    /// The names that it is exported under.
+    pub symbols: Vec<String>,
+}
 
 #[derive(Clone, Copy)]
 pub struct Job<'a> {

@@ -75,6 +75,10 @@ pub struct Options {
     pub legacy_macro_expansion: bool,
     /// `-default-linkage`, for a library of Shader Model 6.
     pub default_linkage: Linkage,
+    /// `-exports`: if there are any, a library has only these. Each is a new name, and a function's own name or symbol.
+    pub exports: Vec<(String, String)>,
+    /// `-export-shaders-only`
+    pub exports_shaders_only: bool,
     /// `/Gis`: make no change to float arithmetic that could change a result.
     pub ieee_strict: bool,
     /// `/Gpp`: compute in partial precision where Direct3D 9 has it.
@@ -136,6 +140,8 @@ impl Options {
             native_16_bit_types: false,
             legacy_macro_expansion: false,
             default_linkage: Linkage::Internal,
+            exports: Vec::new(),
+            exports_shaders_only: false,
             ieee_strict: false,
             partial_precision: false,
             warnings_are_errors: false,
@@ -181,8 +187,9 @@ pub struct DxilOptions {
     pub denormals: Option<Denormals>,
     /// `-pack-optimized`: signatures take the fewest rows, so each stage must declare just what the next one does.
     pub pack_optimized: bool,
-    /// `-auto-binding-space`: the space of the resources that name no register and no space.
-    pub binding_space: u32,
+    /// `-auto-binding-space`: the space of the resources that name no register and no space. Without it, a library
+    /// leaves those for the linker to bind.
+    pub binding_space: Option<u32>,
     /// `-flegacy-resource-reservation`: an unused resource keeps others off the registers that it names.
     pub legacy_resource_reservation: bool,
     /// `-rootsig-define`: a macro that gives the root signature, in place of the attribute, if the source defines it.

@@ -1,6 +1,6 @@
 //! A view of an instruction that calls an operation.
 
-use hlslc_bitcode::{Instruction, Module, ValueId, ValueKind};
+use hlslc_bitcode::{GlobalId, Instruction, Module, ValueId, ValueKind};
 
 use crate::operation::Operation;
 
@@ -34,6 +34,15 @@ impl<'a> Call<'a> {
         let ValueKind::Constant(constant) = &self.module[self.arguments[index]].kind else { return [0; N] };
         let members = self.module.constant_operands(constant);
         std::array::from_fn(|at| members.get(at).and_then(|&member| self.module.as_scalar(member)).unwrap_or(0) as u32)
+    }
+
+    /// The variable that the first argument is loaded from.
+    pub fn variable(self) -> Option<GlobalId> {
+        let &Instruction::Load { pointer, .. } = self.module.as_instruction(self.arguments[0])? else { return None };
+        match self.module[self.module.base(pointer)].kind {
+            ValueKind::Global(id) => Some(id),
+            _ => None,
+        }
     }
 
     /// The call that gives an argument.

@@ -37,12 +37,15 @@ pub fn check(module: &Module, liveness: &[Liveness], diagnostics: &mut Diagnosti
 fn fault(interface: &Interface, function: &Function, value: Value) -> Option<Diagnostic> {
     let (at, op, profile) = (function.location(value), function[value].op, interface.profile);
     let is_unset = |&operand: &Value| function[operand].op == Op::Undefined;
-    let (operands, has_group) = (function.operands(value), profile.stage == Stage::Compute);
+    let (operands, has_group) = (function.operands(value), profile.has_groups());
     if op.is_access() && function.access(value).coordinates.iter().any(is_unset) {
         return Some(message::undefined_coordinate(at));
     }
     Some(match op {
         Op::Message => message::not_in_dxil(at, "printf"),
+        Op::Discard if profile.stage == Stage::Library => {
+            message::not_in_stage(at, "discard outside a pixel shader", profile)
+        }
         Op::Abort => message::not_in_dxil(at, "abort"),
         Op::Barrier if !has_group && !Barrier::DEVICE_VIEWS.contains(function[value].barrier()) => {
             message::not_in_stage(at, "thread group for a barrier", profile)

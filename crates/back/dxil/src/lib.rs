@@ -17,7 +17,7 @@ use hlslc_diagnostics::{Diagnostics, Reported};
 use hlslc_ir::{Liveness, Module};
 
 pub use self::lift::lift;
-pub use self::options::Options;
+pub use self::options::{Export, Options, Source};
 
 /// Gives the container. `liveness` has an entry for each of the module's bodies.
 pub fn generate(
@@ -29,7 +29,24 @@ pub fn generate(
     check::check(module, liveness, diagnostics);
     diagnostics.check()?;
     let declared = declare::declare(module, liveness, options).map_err(|error| diagnostics.fail(error))?;
-    let (code, entries) =
-        write::write(module, liveness, &declared, options).map_err(|error| diagnostics.fail(error))?;
-    Ok(parts::finish(code, declared, entries, options))
+    let shader = [Export { symbol: options.entry_name, module, liveness }];
+    let code = write::write(&shader, std::slice::from_ref(&declared), None, options);
+    let code = code.map_err(|error| diagnostics.fail(error))?;
+    Ok(parts::finish(code.module, declared, code.entries[0], options))
+}
+
+/// Gives the container.
+pub fn generate_library(
+    source: &Source<'_>,
+    options: &Options<'_>,
+    diagnostics: &mut Diagnostics,
+) -> Result<Vec<u8>, Reported> {
+    source.members.iter().for_each(|member| check::check(member.module, member.liveness, diagnostics));
+    diagnostics.check()?;
+    let (mut library, declared) = declare::declare_library(source, options).map_err(|error| diagnostics.fail(error))?;
+    let code =
+        write::write(source.members, &declared, Some(&library), options).map_err(|error| diagnostics.fail(error))?;
+    let members = declared.into_iter().zip(source.members);
+    library.members = members.map(|(it, export)| declare::member(it.description, &export.module.interface)).collect();
+    Ok(parts::finish_library(code.module, library, (&code.entries, &code.variables), options))
 }

@@ -46,6 +46,8 @@ pub enum Effect {
     Writes,
     /// It writes, and must not be copied.
     NoDuplicate,
+    /// It ends the shader.
+    NoReturn,
 }
 
 /// One function, or one for each overload.
@@ -158,6 +160,7 @@ operations! {
 
     "createHandle" Handle (I8 resourceClass, I32 rangeId, I32 index, I1 nonUniformIndex) ReadOnly { CreateHandle 57 }
     "annotateHandle" Handle (Handle res, Properties props) ReadNone { AnnotateHandle 216 [6] }
+    "createHandleForLib".* Handle (T Resource) ReadOnly { CreateHandleForLib 160 [3] }
     "createHandleFromBinding" Handle (ResBind bind, I32 index, I1 nonUniformIndex) ReadNone { CreateHandleFromBinding 217 [6] }
     "createHandleFromHeap" Handle (I32 index, I1 samplerHeap, I1 nonUniformIndex) ReadNone { CreateHandleFromHeap 218 [6] }
 
@@ -243,6 +246,32 @@ operations! {
     "emitStream" Void (I8 streamId) Writes { EmitStream 97 }
     "cutStream" Void (I8 streamId) Writes { CutStream 98 }
     "emitThenCutStream" Void (I8 streamId) Writes { EmitThenCutStream 99 }
+
+    "traceRay".* Void (
+        Handle AccelerationStructure, I32 RayFlags, I32 InstanceInclusionMask, I32 RayContributionToHitGroupIndex,
+        I32 MultiplierForGeometryContributionToShaderIndex, I32 MissShaderIndex, F32 Origin_X, F32 Origin_Y, F32 Origin_Z,
+        F32 TMin, F32 Direction_X, F32 Direction_Y, F32 Direction_Z, F32 TMax, T payload
+    ) Writes { TraceRay 157 [3] }
+    "reportHit".* I1 (F32 THit, I32 HitKind, T Attributes) Writes { ReportHit 158 [3] }
+    "callShader".* Void (I32 ShaderIndex, T Parameter) Writes { CallShader 159 [3] }
+    "ignoreHit" Void () NoReturn { IgnoreHit 155 [3] }
+    "acceptHitAndEndSearch" Void () NoReturn { AcceptHitAndEndSearch 156 [3] }
+    "instanceID".* T () ReadNone { InstanceID 141 [3] }
+    "instanceIndex".* T () ReadNone { InstanceIndex 142 [3] }
+    "hitKind".* T () ReadNone { HitKind 143 [3] }
+    "rayFlags".* T () ReadNone { RayFlags 144 [3] }
+    "dispatchRaysIndex".* T (I8 col) ReadNone { DispatchRaysIndex 145 [3] }
+    "dispatchRaysDimensions".* T (I8 col) ReadNone { DispatchRaysDimensions 146 [3] }
+    "worldRayOrigin".* T (I8 col) ReadNone { WorldRayOrigin 147 [3] }
+    "worldRayDirection".* T (I8 col) ReadNone { WorldRayDirection 148 [3] }
+    "objectRayOrigin".* T (I8 col) ReadNone { ObjectRayOrigin 149 [3] }
+    "objectRayDirection".* T (I8 col) ReadNone { ObjectRayDirection 150 [3] }
+    "objectToWorld".* T (I32 row, I8 col) ReadNone { ObjectToWorld 151 [3] }
+    "worldToObject".* T (I32 row, I8 col) ReadNone { WorldToObject 152 [3] }
+    "rayTMin".* T () ReadNone { RayTMin 153 [3] }
+    "rayTCurrent".* T () ReadOnly { RayTCurrent 154 [3] }
+    "primitiveIndex".* T () ReadNone { PrimitiveIndex 161 [3] }
+    "geometryIndex".* T () ReadNone { GeometryIndex 213 [5] }
 
     "isHelperLane".* T () ReadOnly { IsHelperLane 221 [6] }
     "waveIsFirstLane" I1 () Writes { WaveIsFirstLane 110 }

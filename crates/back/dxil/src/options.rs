@@ -1,7 +1,9 @@
 //! What the caller chooses.
 
-use hlslc_base::Location;
+use hlslc_base::{Location, Ordinal};
 use hlslc_container::root_signature::RootSignature;
+use hlslc_ir::{Liveness, Module};
+use hlslc_target::Profile;
 use hlslc_target::vulkan::Denormals;
 
 use crate::description::Validator;
@@ -26,7 +28,7 @@ pub struct Options<'a> {
     /// `-pack-optimized`: signatures take the fewest rows, and so one stage must declare just what the next does.
     pub packs_tightly: bool,
     /// `-auto-binding-space`: that of a resource which names neither a register nor a space.
-    pub binding_space: u32,
+    pub binding_space: Option<u32>,
     /// `-flegacy-resource-reservation`: a resource that is not used keeps others off the registers that it names.
     pub reserves_unused_registers: bool,
     /// With where the source gives it. The shader must fit it.
@@ -56,11 +58,29 @@ impl Default for Options<'_> {
             all_resources_bound: false,
             denormals: None,
             packs_tightly: false,
-            binding_space: 0,
+            binding_space: None,
             reserves_unused_registers: false,
             root_signature: None,
             reflection_in_code: None,
             strips_reflection: false,
         }
     }
+}
+
+/// What a library is made from.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub profile: Profile,
+    pub members: &'a [Export<'a>],
+    /// The symbols of the variables that are resources, in order. Any other resource has its name for one.
+    pub resources: &'a [(Ordinal, String)],
+}
+
+/// A shader or a function of a library. Each declared resource has the same id in all of them.
+#[derive(Clone, Copy)]
+pub struct Export<'a> {
+    pub symbol: &'a str,
+    pub module: &'a Module,
+    /// Of each body.
+    pub liveness: &'a [Liveness],
 }

@@ -258,6 +258,22 @@ impl Module {
         self.values[value].kind = ValueKind::Instruction(instruction);
     }
 
+    /// What a pointer is derived from by indexes and casts.
+    pub fn base(&self, mut pointer: ValueId) -> ValueId {
+        // Damaged code can derive a pointer from itself.
+        for _ in 0..self.value_count() {
+            pointer = match &self[pointer].kind {
+                ValueKind::Instruction(Instruction::Gep { operands, .. }) => self[*operands][0],
+                ValueKind::Instruction(Instruction::Cast { value, .. }) => *value,
+                ValueKind::Constant(it @ (Constant::Gep { .. } | Constant::Cast { .. })) => {
+                    self.constant_operands(it)[0]
+                }
+                _ => break,
+            };
+        }
+        pointer
+    }
+
     pub fn as_instruction(&self, value: ValueId) -> Option<&Instruction> {
         match &self[value].kind {
             ValueKind::Instruction(instruction) => Some(instruction),

@@ -30,6 +30,7 @@ impl Tag {
     pub const PROTOTYPE: Self = Self(*b"LFS0");
     pub const DXIL: Self = Self(*b"DXIL");
     pub const PIPELINE_STATE: Self = Self(*b"PSV0");
+    pub const RUNTIME_DATA: Self = Self(*b"RDAT");
     pub const HASH: Self = Self(*b"HASH");
     pub const PRIVATE: Self = Self(*b"PRIV");
     pub const DEBUG_NAME: Self = Self(*b"ILDN");

@@ -11,8 +11,8 @@ use rustc_hash::FxHashSet;
 use crate::builtins::attribute::SHADER;
 use crate::entry::{Entry, entry_with_arguments};
 use crate::options::Options;
-use crate::tree::{Direction, ExpressionKind, Function, FunctionId, Program};
-use crate::types::TypeId;
+use crate::tree::{Direction, ExpressionKind, Function, FunctionId, Modifiers, Program, Variable};
+use crate::types::{ObjectKind, TypeId};
 
 pub struct Member {
     /// [`Stage::Library`] for a function that is no shader.
@@ -20,13 +20,13 @@ pub struct Member {
     pub entry: Entry,
 }
 
-/// In order of declaration. `is_exported` says whether a function is, given its name and symbol, and whether the source
+/// In order of declaration. `is_exported` says whether a function is, given its symbol, and whether the source
 /// makes a shader of it or says `export`.
 pub fn members(
     program: &Program,
     names: &Interner,
     options: &Options,
-    mut is_exported: impl FnMut(&str, &str, bool) -> bool,
+    mut is_exported: impl FnMut(&str, bool) -> bool,
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Member>, Reported> {
     let mut chosen = Vec::new();
@@ -34,7 +34,7 @@ pub fn members(
         let stage = stage(program, names, function).map_err(|error| diagnostics.fail(error))?;
         let is_asked = stage.is_some() || function.is_exported;
         let is_chosen = match program.symbol(id) {
-            Some(symbol) => is_exported(&names[function.name], symbol, is_asked),
+            Some(symbol) => is_exported(symbol, is_asked),
             None => is_asked && function.is_unbuilt,
         };
         if is_chosen {
@@ -93,7 +93,16 @@ fn check_signature(program: &Program, names: &Interner, id: FunctionId, stage: S
         Stage::Library if passes_objects(program, function) => {
             return Err(message::linked_object(function.location, &names[function.name]));
         }
-        _ => return Ok(()),
+        Stage::Library => return Ok(()),
+        _ => {
+            let is_uniform = |it: &&Variable| {
+                let kind = types.object(types.innermost(it.ty).0).map(|object| object.kind);
+                let is_stream = matches!(kind, Some(ObjectKind::Stream(_)));
+                it.modifiers.contains(Modifiers::UNIFORM) || types.has_objects(it.ty) && !is_stream
+            };
+            let found = parameters().find(is_uniform);
+            return found.map_or(Ok(()), |it| Err(message::uniform_parameter(it.location, &names[it.name])));
+        }
     };
     let is_valid = function.return_type == TypeId::VOID
         && parameters().map(|it| it.modifiers.direction()).eq(directions.iter().copied())

@@ -1,19 +1,30 @@
-//! The symbols of a library's functions. DXC spells them as Microsoft's C++ does, and a linker matches them as text.
+//! The symbols of a library's functions and resources. DXC spells them as Microsoft's C++ does, and a linker matches them
+//! as text.
 
 use hlslc_base::Interner;
+use hlslc_interface::Dimension;
 
 use crate::templates::{Argument, Templates};
-use crate::tree::{Direction, Function, FunctionId, Modifiers, Program, Variable};
-use crate::types::{Numeric, ScalarType, Shape, StructId, TypeId, TypeKind};
+use crate::tree::{Direction, Function, Modifiers, Program, Storage, Symbols, Variable};
+use crate::types::{Numeric, Object, ObjectKind, ScalarType, Shape, StructId, TypeId, TypeKind};
 
 /// A digit stands for one of the first so many names, or types of parameters.
 const REMEMBERED: usize = 10;
 
 #[cold]
-pub fn of_all(program: &Program, names: &Interner, templates: &Templates) -> Vec<(FunctionId, String)> {
+pub fn of_all(program: &Program, names: &Interner, templates: &Templates) -> Symbols {
+    let speller = || Speller { program, names, templates, text: "\u{1}?".into(), seen: Vec::new() };
     let linked = program.functions.enumerate().filter(|(_, function)| !function.is_internal && !function.is_unbuilt);
-    let speller = || Speller { program, names, templates, text: String::new(), seen: Vec::new() };
-    linked.map(|(id, function)| (id, speller().function(function))).collect()
+    let is_resource = |it: &&Variable| {
+        let object = program.types.object(program.types.innermost(it.ty).0);
+        it.storage == Storage::Resource
+            && object.is_some_and(|it| !matches!(it.kind, ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer))
+    };
+    let resources = program.variables.iter().filter(is_resource);
+    Symbols {
+        functions: linked.map(|(id, function)| (id, speller().function(function))).collect(),
+        resources: resources.map(|variable| (variable.ordinal, speller().resource(variable))).collect(),
+    }
 }
 
 struct Speller<'a> {
@@ -60,7 +71,6 @@ fn number(value: i64) -> String {
 
 impl Speller<'_> {
     fn function(mut self, function: &Function) -> String {
-        self.text.push_str("\u{1}?");
         self.path(&self.names[function.name]);
         function.owner.into_iter().for_each(|owner| self.scope(owner));
         self.text.push_str(match function.owner {
@@ -79,6 +89,36 @@ impl Speller<'_> {
         let (parameters, mut earlier) = (self.program.written_parameters(function), Vec::new());
         parameters.iter().for_each(|&id| self.parameter(&self.program[id], &mut earlier));
         self.text + if parameters.is_empty() { "XZ" } else { "@Z" }
+    }
+
+    /// An array is spelt as a pointer to its first element.
+    fn resource(mut self, variable: &Variable) -> String {
+        let array = self.program.types.array(variable.ty);
+        self.path(&self.names[variable.name]);
+        self.text.push_str(if array.is_some() { "@3PA" } else { "@3" });
+        self.ty(array.map_or(variable.ty, |array| array.element), "");
+        self.text + "A"
+    }
+
+    fn object(&mut self, ty: TypeId, object: Object) {
+        let spelling = ty.spelling(&self.program.types, self.names).to_string();
+        let name = spelling.split('<').next().unwrap_or_default();
+        let (is_template, has_samples) = match object.kind {
+            ObjectKind::Texture(dimension, _) => (true, Dimension::is_multisampled(dimension)),
+            ObjectKind::StructuredBuffer(_) | ObjectKind::AppendBuffer | ObjectKind::ConsumeBuffer => (true, false),
+            _ => (false, false),
+        };
+        if !is_template {
+            self.text.push('U');
+            return self.name(name);
+        }
+        let mut inner = self.template(name);
+        inner.ty(object.element, "");
+        if has_samples {
+            inner.text += &format!("$0{}", number(object.samples.into()));
+        }
+        self.text.push('V');
+        self.name(&inner.text);
     }
 
     fn parameter(&mut self, parameter: &Variable, earlier: &mut Vec<(TypeId, &str)>) {
@@ -132,8 +172,7 @@ impl Speller<'_> {
                 self.text.push(if types.structs[id].is_class { 'V' } else { 'U' });
                 self.scope(id);
             }
-            // No function that passes one is linked, so it need only differ from others.
-            TypeKind::Object(_) => self.name(&format!("V{}", ty.spelling(types, self.names))),
+            TypeKind::Object(_) => self.object(ty, types.object(ty).expect("it is an object")),
         }
         self.text.push('@');
     }
@@ -155,9 +194,14 @@ impl Speller<'_> {
     }
 
     /// The arguments of a template remember names of their own.
+    fn template(&self, name: &str) -> Self {
+        let mut inner = Self { text: "?$".into(), seen: Vec::new(), ..*self };
+        inner.name(name);
+        inner
+    }
+
     fn instance(&self, template: &str, arguments: &[Argument]) -> String {
-        let mut inner = Speller { text: "?$".into(), seen: Vec::new(), ..*self };
-        inner.name(template);
+        let mut inner = self.template(template);
         for &argument in arguments {
             match argument {
                 Argument::Type { ty, .. } => inner.ty(ty, ""),

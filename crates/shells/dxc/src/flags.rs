@@ -1,7 +1,7 @@
 //! The table of the options that only DXC's command line has.
 
 use hlslc::{
-    Dialect, DxilOptions, FlowControl, LanguageVersion, MatrixPacking, MessageFormat, Optimization,
+    Dialect, DxilOptions, FlowControl, LanguageVersion, Linkage, MatrixPacking, MessageFormat, Optimization,
     RootSignatureVersion,
 };
 use hlslc_container::parts::Strip;
@@ -97,6 +97,10 @@ pub const COMPILER: &[Flag<Draft>] = &[
     ("/Qkeep_reflect_in_dxil", "keep names and layouts in the code too", Switch(|it| it.dxil().reflection_in_code = Some(true))),
     ("/Qstrip_reflect_from_dxil", "", Switch(|it| it.dxil().reflection_in_code = Some(false))),
 
+    ("/exports", "keep only these functions of a library: name;new,other=name", Value("names", add_exports)),
+    ("/export-shaders-only", "keep only its shaders", Switch(|it| it.request.options.exports_shaders_only = true)),
+    ("/default-linkage", "whether it exports functions that do not say export", Words("internal|external", set_linkage)),
+
     ("/WX", "treat warnings as errors", Switch(|it| it.request.options.warnings_are_errors = true)),
     ("-W", "no-NAME hides a kind of warning, and error=NAME makes it an error",
         Joined("flag", |it, flag| push(&mut it.request.options.warning_flags, flag))),
@@ -120,7 +124,6 @@ pub const COMPILER: &[Flag<Draft>] = &[
     ("/no-legacy-cbuf-layout", "", Hint("")), ("/not_use_legacy_cbuf_load", "", Hint("")),
     ("/Zs", "", Hint("")), ("/Zss", "", Hint("")), ("/Zsb", "", Hint("")), ("/Qembed_debug", "", Hint("")),
     ("/Qsource_in_debug_module", "", Hint("")), ("/Qpdb_in_private", "", Hint("")),
-    ("/exports", "", Hint("names")), ("/export-shaders-only", "", Hint("")), ("/default-linkage", "", Hint("linkage")),
     ("/enable-payload-qualifiers", "", Hint("")), ("/disable-payload-qualifiers", "", Hint("")),
     ("/encoding", "", Words("utf8", |_, words| if words[0].eq_ignore_ascii_case("utf8") { Some(()) } else { None })),
 
@@ -196,4 +199,30 @@ fn set_message_format(draft: &mut Draft, name: String) -> Result<(), String> {
         _ => return Err(format!("'{name}' is no format of messages: there are clang, msvc and vi")),
     });
     Ok(())
+}
+
+/// A symbol starts with a byte that is written as `\01`.
+fn add_exports(draft: &mut Draft, list: String) -> Result<(), String> {
+    let exports = &mut draft.request.options.exports;
+    for entry in list.replace("\\01", "\u{1}").split(';').filter(|entry| !entry.is_empty()) {
+        let (names, own) = entry.split_once('=').unwrap_or((entry, entry));
+        if own.is_empty() || own.contains(',') || names.split(',').any(str::is_empty) {
+            return Err(format!("'{entry}' is no export: write name, or new,other=name"));
+        }
+        for export in names.split(',').map(|name| (name.into(), own.into())) {
+            if !exports.contains(&export) {
+                exports.push(export);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn set_linkage(draft: &mut Draft, words: &[String]) -> Option<()> {
+    draft.request.options.default_linkage = match words[0].to_ascii_lowercase().as_str() {
+        "internal" => Linkage::Internal,
+        "external" => Linkage::External,
+        _ => return None,
+    };
+    Some(())
 }

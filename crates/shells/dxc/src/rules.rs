@@ -1,7 +1,7 @@
 //! The combinations of options that DXC refuses. Those that the `hlslc` crate refuses itself are not here.
 
 use hlslc::{Options, Target};
-use hlslc_target::{Model, Profile};
+use hlslc_target::{Model, Profile, Stage};
 
 const LEVELS: &[&str] = &["/O0", "/O1", "/O2", "/O3"];
 const SHIFTS: &[&str] = &["-fvk-b-shift", "-fvk-t-shift", "-fvk-s-shift", "-fvk-u-shift"];
@@ -48,7 +48,9 @@ pub fn check(given: &[&str], profile: Profile, options: &Options) -> Result<(), 
     if let Some((name, needed)) = NEEDS.iter().find(|(name, needed)| given.contains(name) && first(needed).is_none()) {
         return Err(format!("{} needs {}", shown(name), shown(needed[0])));
     }
-    if let Some(name) = first(FOR_LIBRARIES) {
+    if let Some(name) = first(FOR_LIBRARIES)
+        && profile.stage != Stage::Library
+    {
         return Err(format!("{name} needs the profile of a library"));
     }
     if let Some((name, minor)) = LATER.iter().find(|it| given.contains(&it.0) && profile.model < Model::new(6, it.1)) {

@@ -144,7 +144,7 @@ fn set_denormals(options: &mut Options, mode: String) -> Result<(), String> {
 
 fn set_binding_space(options: &mut Options, words: &[String]) -> Option<()> {
     let space = words[0].parse().ok()?;
-    (options.spirv.default_set, options.dxil.binding_space) = (space, space);
+    (options.spirv.default_set, options.dxil.binding_space) = (space, Some(space));
     Some(())
 }
 

@@ -132,7 +132,10 @@ impl<'a> Context<'a> {
         };
         let bytes = u64::from(stride.max(WORD_BYTES)) * u64::from(elements);
         require(stride % WORD_BYTES == 0 && (1..=MOST_SHARED_BYTES).contains(&bytes), "shared memory has a bad size")?;
-        self.shared.insert(register, storage.shared.push(Shared { stride, elements, ty: None, location }));
+        self.shared.insert(
+            register,
+            storage.shared.push(Shared { stride, elements, ty: None, location, ordinal: hlslc_base::Ordinal::NONE }),
+        );
         Ok(())
     }
 

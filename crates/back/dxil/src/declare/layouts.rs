@@ -21,6 +21,19 @@ impl<'a> Layouts<'a> {
         Self { placement, is_native, structs, of_types, namesakes }
     }
 
+    /// Goes on with another function of a library, whose types have ids of their own.
+    pub fn turn_to(&mut self, placement: &'a Placement<'a>) {
+        self.placement = placement;
+        self.of_types.clear();
+    }
+
+    /// Marks the variables that this function reads, in a layout that an earlier one has asked for.
+    pub fn mark_used(&mut self, layout: StructId, buffer: BufferId) {
+        for (index, field) in self.structs[layout].fields.iter_mut().enumerate() {
+            field.is_used |= self.placement.reads_variable(buffer, index);
+        }
+    }
+
     /// That of a constant or texture buffer, and its size without padding.
     pub fn variables(&mut self, resource: &Resource, buffer: BufferId) -> (StructId, u32) {
         let variables = &self.placement.interface.buffers[buffer].variables;
@@ -49,14 +62,7 @@ impl<'a> Layouts<'a> {
 
     fn shape(&mut self, id: TypeId) -> Shape {
         let ty = &self.placement.interface.types[id];
-        let (component, rows, columns) = (component(ty.scalar).encoded(ty.encoding), ty.rows as u8, ty.columns as u8);
-        let leaf = match ty.class {
-            TypeClass::Scalar => Leaf::Scalar(component),
-            TypeClass::Vector => Leaf::Vector(component, columns),
-            TypeClass::RowMajorMatrix => Leaf::Matrix { component, rows, columns, is_row_major: true },
-            TypeClass::ColumnMajorMatrix => Leaf::Matrix { component, rows, columns, is_row_major: false },
-            _ => Leaf::Struct(self.structure(id, ty)),
-        };
+        let leaf = numbers(ty).unwrap_or_else(|| Leaf::Struct(self.structure(id, ty)));
         Shape { leaf, lengths: ty.lengths[..].into() }
     }
 
@@ -116,6 +122,18 @@ impl<'a> Layouts<'a> {
         namesakes.push(structs.next_id());
         self.structs.push(Struct::new(name, size, fields, &self.structs, is_native))
     }
+}
+
+/// The element of a type, unless that is a struct.
+pub fn numbers(ty: &Type) -> Option<Leaf> {
+    let (component, rows, columns) = (component(ty.scalar).encoded(ty.encoding), ty.rows as u8, ty.columns as u8);
+    Some(match ty.class {
+        TypeClass::Scalar => Leaf::Scalar(component),
+        TypeClass::Vector => Leaf::Vector(component, columns),
+        TypeClass::RowMajorMatrix => Leaf::Matrix { component, rows, columns, is_row_major: true },
+        TypeClass::ColumnMajorMatrix => Leaf::Matrix { component, rows, columns, is_row_major: false },
+        _ => return None,
+    })
 }
 
 fn component(scalar: Scalar) -> Component {

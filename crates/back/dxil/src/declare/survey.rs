@@ -5,12 +5,12 @@ use hlslc_bitcode::{BinaryOp, CastOp, Constant, Instruction, Module, Type, TypeI
 use hlslc_interface::{RegisterClass, Signature, SystemValue};
 use hlslc_target::{Model, Stage};
 
+use super::needs::Needs;
 use crate::call::Call;
-use crate::description::{CLASSES, Counter, Description, Flags, HandleType, Kind, Validator};
+use crate::description::{CLASSES, Counter, Description, Flags, HandleType, Kind, Library, SHARED, Validator};
+use crate::metadata::Entries;
 use crate::operation::Operation;
 
-/// The address space of `groupshared` variables.
-const SHARED: u32 = 3;
 /// The UAVs that any device has.
 const FEW_VIEWS: u32 = 8;
 
@@ -25,6 +25,37 @@ pub fn survey(module: &Module, description: &mut Description) {
     }
     let has_heap_views = survey.has_heap_views;
     description.flags |= of_signatures(description) | of_ranges(description, has_heap_views);
+}
+
+/// Gives what each function needs, in the order of the module. `entries` has those of each member.
+pub fn survey_library(module: &Module, library: &mut Library, entries: &[Entries]) -> Vec<Needs> {
+    let (mut all, mut has_heap_views) = (Vec::new(), false);
+    for (position, (member, entries)) in library.members.iter_mut().zip(entries).enumerate() {
+        let description = &mut member.description;
+        description.ranges = std::mem::take(&mut library.whole.ranges);
+        let mut survey = Survey { module, description, has_heap_views };
+        // A hull shader needs all that its patch constants do.
+        let mut found = Vec::new();
+        for function in entries.patch_constants.into_iter().chain([entries.main]) {
+            module.body(function).for_each(|(value, instruction)| survey.instruction(value, instruction));
+            let is_main = function == entries.main;
+            if is_main {
+                survey.description.flags |= of_signatures(survey.description);
+            }
+            let mut needs = Needs::of(module, function, survey.description, position, is_main);
+            found.iter().for_each(|earlier| needs.include(earlier));
+            survey.description.flags |= needs.flags;
+            found.push(needs);
+        }
+        all.extend(found.into_iter().rev());
+        has_heap_views = survey.has_heap_views;
+        library.whole.ranges = std::mem::take(&mut description.ranges);
+        library.whole.flags |= description.flags - Flags::EARLY_DEPTH_STENCIL;
+        description.flags &= Flags::EARLY_DEPTH_STENCIL | Flags::NATIVE_16_BITS;
+        description.signatures.iter_mut().flatten().for_each(|element| element.used = 0);
+    }
+    library.whole.flags |= of_ranges(&library.whole, has_heap_views) - Flags::VIEWS_AT_EVERY_STAGE;
+    all
 }
 
 struct Survey<'a> {
@@ -97,25 +128,15 @@ impl Survey<'_> {
     }
 
     /// The counter for the array that a pointer leads into, if it does.
-    fn accesses_of(&self, mut pointer: ValueId) -> Option<Counter> {
+    fn accesses_of(&self, pointer: ValueId) -> Option<Counter> {
         let module = self.module;
-        loop {
-            let (ty, counter) = match module[pointer].kind {
-                ValueKind::Instruction(Instruction::Alloca { ty, .. }) => (ty, Counter::LocalArrayAccesses),
-                ValueKind::Global(id) if module[id].space == SHARED => (module[id].ty, Counter::SharedArrayAccesses),
-                ValueKind::Global(id) if !module[id].constant => (module[id].ty, Counter::StaticArrayAccesses),
-                kind => {
-                    pointer = match kind {
-                        ValueKind::Instruction(Instruction::Gep { operands, .. }) => module[operands][0],
-                        ValueKind::Instruction(Instruction::Cast { value, .. }) => value,
-                        ValueKind::Constant(constant) => *module.constant_operands(&constant).first()?,
-                        _ => return None,
-                    };
-                    continue;
-                }
-            };
-            return if matches!(module[ty], Type::Array { .. }) { Some(counter) } else { None };
-        }
+        let (ty, counter) = match module[module.base(pointer)].kind {
+            ValueKind::Instruction(Instruction::Alloca { ty, .. }) => (ty, Counter::LocalArrayAccesses),
+            ValueKind::Global(id) if module[id].space == SHARED => (module[id].ty, Counter::SharedArrayAccesses),
+            ValueKind::Global(id) if !module[id].constant => (module[id].ty, Counter::StaticArrayAccesses),
+            _ => return None,
+        };
+        if matches!(module[ty], Type::Array { .. }) { Some(counter) } else { None }
     }
 
     fn call(&mut self, call: Call<'_>, widths: Flags) {
@@ -185,11 +206,18 @@ impl Survey<'_> {
 
     /// The type of a handle, and the position of its range unless it is from a heap.
     fn resource(&self, handle: Call<'_>) -> Option<(HandleType, Option<usize>)> {
-        if handle.operation == Operation::CreateHandle {
-            let position = self.description.find_range(*CLASSES.get(handle.word(0)? as usize)?, handle.word(1)?)?;
-            return Some((self.description.ranges[position].ty, Some(position)));
+        let at = |position: usize| (self.description.ranges[position].ty, Some(position));
+        match handle.operation {
+            Operation::CreateHandle => {
+                return self.description.find_range(*CLASSES.get(handle.word(0)? as usize)?, handle.word(1)?).map(at);
+            }
+            Operation::CreateHandleForLib => return handle.variable().map(|global| at(global.index())),
+            _ => {}
         }
         let (ty, bare) = (HandleType::from_words(handle.members(1))?, handle.source(0)?);
+        if bare.operation == Operation::CreateHandleForLib {
+            return self.resource(bare);
+        }
         let [first, _, space] = bare.members(0);
         let is_bound = bare.operation == Operation::CreateHandleFromBinding;
         Some((ty, if is_bound { self.description.range_at(ty.class, space, first) } else { None }))
@@ -201,6 +229,7 @@ fn of_operation(operation: Operation) -> Flags {
     match operation {
         O::CheckAccessFullyMapped => Flags::TILED_RESOURCES,
         O::Msad => Flags::MSAD,
+        O::GeometryIndex => Flags::RAY_QUERIES,
         O::InnerCoverage => Flags::INNER_COVERAGE,
         O::ViewID => Flags::VIEW_ID,
         O::AttributeAtVertex => Flags::BARYCENTRICS,

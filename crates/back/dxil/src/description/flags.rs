@@ -87,6 +87,22 @@ pub const FEATURES: &[(u32, Flags, &str)] = &[
 const MINIMUM_PRECISION: u32 = 4;
 
 impl Flags {
+    /// The flags that the first shader model of each minor number brings, latest first.
+    const MODELS: [(u8, Self); 6] = [
+        (8, Self::COMPARISON_GRADIENTS.union(Self::EXTENDED_COMMAND_INFORMATION)),
+        (7, Self::ADVANCED_TEXTURE_OPERATIONS.union(Self::WRITABLE_MULTISAMPLING)),
+        (6, Self::TYPED_ATOMICS_64.union(Self::SHARED_ATOMICS_64).union(Self::RESOURCE_HEAP).union(Self::SAMPLER_HEAP)),
+        (5, Self::RAY_QUERIES.union(Self::SAMPLER_FEEDBACK)),
+        (4, Self::SHADING_RATE),
+        (1, Self::VIEW_ID.union(Self::BARYCENTRICS)),
+    ];
+
+    /// The minor number of the first shader model that has them all.
+    pub fn least_model(self) -> u8 {
+        let for_halves = if self.contains(Self::LOW_PRECISION | Self::NATIVE_16_BITS) { 2 } else { 0 };
+        Self::MODELS.iter().find(|row| self.intersects(row.1)).map_or(0, |row| row.0).max(for_halves)
+    }
+
     pub fn is_native(self) -> bool {
         self.contains(Self::NATIVE_16_BITS)
     }

@@ -77,6 +77,7 @@ impl HandleType {
             (Kind::ConstantBuffer, _) => ResourceKind::ConstantBuffer,
             (Kind::TextureBuffer, _) => ResourceKind::TextureBuffer,
             (Kind::Sampler, _) => ResourceKind::Sampler,
+            (Kind::AccelerationStructure, _) => ResourceKind::AccelerationStructure,
             (Kind::RawBuffer, false) => ResourceKind::RawBuffer,
             (Kind::RawBuffer, true) => ResourceKind::RawView,
             (Kind::StructuredBuffer, false) => ResourceKind::StructuredBuffer,

@@ -5,6 +5,7 @@ mod element;
 mod flags;
 mod interface;
 mod layout;
+mod library;
 mod range;
 
 use hlslc_base::IdVec;
@@ -14,6 +15,7 @@ use hlslc_target::{Profile, Stage};
 pub use self::element::{Component, Element, Semantic, Start};
 pub use self::flags::{Counter, Counters, FEATURES, Flags};
 pub use self::layout::{BitField, Field, Leaf, Shape, Struct, StructId};
+pub use self::library::{Library, Member, Parameter};
 pub use self::range::{CLASSES, HandleType, Kind, Range, class_number};
 
 /// The most streams of a geometry shader.
@@ -23,9 +25,16 @@ pub const ROWS: u32 = 32;
 /// The components of a row.
 pub const LANES: u32 = 4;
 
+/// The address space of `groupshared` variables.
+pub const SHARED: u32 = 3;
+
 /// The stages, by their numbers.
-pub const STAGES: [Stage; 6] =
-    [Stage::Pixel, Stage::Vertex, Stage::Geometry, Stage::Hull, Stage::Domain, Stage::Compute];
+#[rustfmt::skip]
+pub const STAGES: [Stage; 15] = [
+    Stage::Pixel, Stage::Vertex, Stage::Geometry, Stage::Hull, Stage::Domain, Stage::Compute, Stage::Library,
+    Stage::RayGeneration, Stage::Intersection, Stage::AnyHit, Stage::ClosestHit, Stage::Miss, Stage::Callable,
+    Stage::Mesh, Stage::Amplification,
+];
 
 pub fn stage_number(stage: Stage) -> u32 {
     STAGES.iter().position(|&it| it == stage).expect("DXIL has the stage") as u32
@@ -47,6 +56,8 @@ impl Validator {
     pub const ALIGNED_PARTS: Self = Self(7);
     /// From here on `PSV0` names the entry point, vectors state their size, and a clamped sample needs tiled resources.
     pub const ENTRY_NAMES: Self = Self(8);
+    /// From here on `RDAT` has the signatures and the state of each shader.
+    pub const SHADER_RECORDS: Self = Self(9);
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -37,6 +37,7 @@ numbered! {
         ConstantBuffer = 13 "CBuffer",
         Sampler = 14 "SamplerState",
         TextureBuffer = 15 "TBuffer",
+        AccelerationStructure = 16 "RTAccelerationStructure",
     }
 }
 
@@ -180,6 +181,9 @@ pub struct Range {
 }
 
 impl Range {
+    /// In a library, the space or the first register of a resource that is left for the linker to bind.
+    pub const UNBOUND: u32 = u32::MAX;
+
     /// What a root signature must cover.
     pub fn registers(&self) -> Registers<'_> {
         let HandleType { class, kind, has_counter, .. } = self.ty;

@@ -102,7 +102,13 @@ impl Variables {
         let variable = if global.space == SHARED_SPACE {
             let wide = interface::Type { scalar: Scalar::Uint64, rows: 1, columns: 1, ..interface::Type::default() };
             let ty = if columns > 1 { Some(declared.interface.types.push(wide)) } else { None };
-            let shared = Shared { stride: WORD_BYTES * u32::from(columns), elements: rows, ty, location };
+            let shared = Shared {
+                stride: WORD_BYTES * u32::from(columns),
+                elements: rows,
+                ty,
+                location,
+                ordinal: hlslc_base::Ordinal::NONE,
+            };
             Variable::Shared(builder.storage_mut().shared.push(shared))
         } else {
             let mut words = Vec::new();

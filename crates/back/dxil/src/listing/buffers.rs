@@ -131,6 +131,7 @@ pub fn write_bindings(description: &Description, f: &mut Formatter<'_>) -> fmt::
             (Kind::RawBuffer, _) => ("byte", access),
             (Kind::StructuredBuffer, _) => ("struct", access),
             (Kind::TextureBuffer, _) => ("u32", "tbuffer"),
+            (Kind::AccelerationStructure, _) => ("i32", "ras"),
             _ => ("NA", "NA"),
         };
         let id = format!("{}{id}", prefix.to_uppercase());

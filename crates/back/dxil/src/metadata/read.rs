@@ -58,7 +58,7 @@ pub fn read(module: &Module) -> Result<(Description, Entries)> {
 
 fn profile(model: Tuple<'_>) -> Result<Profile> {
     let (name, [major, minor]) = (model.text(0)?, model.from(1).words()?);
-    let stage = STAGES.into_iter().find(|stage| stage.prefix() == name);
+    let stage = STAGES[..6].iter().copied().find(|stage| stage.prefix() == name);
     let stage = stage.ok_or(ReadError::Missing("vertex, hull, domain, geometry, pixel or compute shader"))?;
     require(major == 6 && minor < 16, "the shader model is not 6")?;
     Ok(Profile::new(stage, Model::new(6, minor as u8)))

@@ -23,6 +23,10 @@ pub mod entry {
     pub const DOMAIN: u32 = 2;
     pub const HULL: u32 = 3;
     pub const THREADS: u32 = 4;
+    pub const BINDING_SPACE: u32 = 5;
+    pub const PAYLOAD: u32 = 6;
+    pub const ATTRIBUTES: u32 = 7;
+    pub const STAGE: u32 = 8;
     pub const WAVE_SIZE: u32 = 11;
     pub const WAVE_SIZES: u32 = 23;
 }

@@ -8,8 +8,11 @@ use smallvec::SmallVec;
 use super::Entries;
 use super::tags::{self, MOST_TESSELLATION, NONE, annotation, element, entry, range};
 use super::tuple::{Nodes, Operand, Operands};
-use super::write_types::Types;
-use crate::description::{CLASSES, Component, Counter, Description, Element, Kind, Range, Semantic, Validator};
+use super::write_types::{Types, Variable, annotate_function};
+use crate::description::{
+    CLASSES, Component, Counter, Description, Element, Flags, Kind, Library, Member, Parameter, Range, Semantic,
+    Validator, stage_number,
+};
 
 /// How much a module says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,26 +29,61 @@ pub enum Detail {
 pub struct Writer<'a> {
     nodes: Nodes,
     description: &'a Description,
-    entries: Entries,
     types: Types<'a>,
-    signatures: Operand,
-    properties: Operand,
+    /// Of a library.
+    variables: &'a [Variable],
+    /// Each with its parameters.
+    functions: SmallVec<[(FunctionId, &'a [Parameter]); 2]>,
+    /// The first entry, without its resources. That of a library has no function.
+    first: [Operand; 5],
+    /// Those of a library's shaders.
+    others: Vec<Operand>,
 }
+
+/// The result of a function that has signatures.
+const NOTHING: &[Parameter] = &[Parameter { passes_in: false, passes_out: false, leaf: None }];
 
 impl<'a> Writer<'a> {
     /// `denormals` is the mode that the entry points state for floats of 32 bits.
     pub fn new(module: Module, description: &'a Description, entries: Entries, denormals: Option<&str>) -> Self {
         let mut nodes = Nodes::new(module);
         set_attributes(&mut nodes.module, entries, &description.properties, denormals);
-        let signatures = Signature::ALL.map(|signature| {
-            let elements = (0..).zip(description.signature(signature));
-            let elements: Operands =
-                elements.map(|(id, it)| element(&mut nodes, id, it, description.validator)).collect();
-            nodes.optional(&elements)
-        });
-        let (signatures, properties) = (nodes.optional(&signatures), properties(&mut nodes, description, entries));
+        let first = entry(&mut nodes, description, description.flags, entries, &[]);
+        let functions = entries.patch_constants.into_iter().chain([entries.main]).map(|id| (id, NOTHING)).collect();
         let types = Types::new(&mut nodes.module, description);
-        Self { nodes, description, entries, types, signatures, properties }
+        Self { nodes, description, types, variables: &[], functions, first, others: Vec::new() }
+    }
+
+    /// `entries` has those of each member.
+    pub fn of_library(
+        module: Module,
+        library: &'a Library,
+        (entries, variables): (&[Entries], &'a [Variable]),
+        denormals: Option<&str>,
+    ) -> Self {
+        let (mut nodes, mut functions, mut shaders) = (Nodes::new(module), SmallVec::new(), Vec::new());
+        for (Member { description, parameters, payload, attributes }, &entries) in library.members.iter().zip(entries) {
+            set_attributes(&mut nodes.module, entries, &description.properties, denormals);
+            functions.push((entries.main, &parameters[..]));
+            functions.extend(entries.patch_constants.map(|id| (id, NOTHING)));
+            let stage = description.profile.stage;
+            let pairs =
+                [(entry::STAGE, stage_number(stage)), (entry::PAYLOAD, *payload), (entry::ATTRIBUTES, *attributes)];
+            if stage != Stage::Library {
+                let (flags, count) =
+                    (description.flags - Flags::NATIVE_16_BITS, if stage.traces_rays() { parameters.len() } else { 1 });
+                let operands = entry(&mut nodes, description, flags, entries, &pairs[..count]);
+                shaders.push((&description.entry_name, nodes.tuple(&operands)));
+            }
+        }
+        shaders.sort_by_key(|shader| shader.0);
+        let mut list = flags(&mut nodes, library.whole.flags);
+        if let Some(space) = library.binding_space {
+            list.extend([nodes.word(entry::BINDING_SPACE), nodes.words(&[space])]);
+        }
+        let (first, description) = ([None, nodes.text(""), None, None, nodes.optional(&list)], &library.whole);
+        let (types, others) = (Types::new(&mut nodes.module, description), shaders.iter().map(|it| it.1).collect());
+        Self { nodes, description, types, variables, functions, first, others }
     }
 
     pub fn module(&mut self) -> &mut Module {
@@ -55,7 +93,9 @@ impl<'a> Writer<'a> {
     /// Sets the named metadata. A later call must ask for no less detail.
     pub fn write(&mut self, detail: Detail) {
         let Description { profile, validator, .. } = *self.description;
-        let resources = self.resources(detail);
+        // A linker needs the names of resources, and the parameters of functions.
+        let has_names = detail != Detail::Bare || profile.stage == Stage::Library;
+        let resources = self.resources(has_names);
         let nodes = &mut self.nodes;
         let creator = nodes.text(&self.description.creator);
         let model = [nodes.text(profile.stage.prefix()), nodes.word(6), nodes.word(profile.model.minor.into())];
@@ -67,15 +107,15 @@ impl<'a> Writer<'a> {
             (tags::RESOURCES, resources),
         ];
         named.into_iter().for_each(|(name, operand)| nodes.name(name, operand));
-        if detail != Detail::Bare {
-            self.annotate(if detail == Detail::Reflection { Validator::LATEST } else { validator });
+        if has_names {
+            self.annotate(detail);
         }
         let nodes = &mut self.nodes;
         let dependencies = dependencies(nodes, self.description);
         nodes.name(tags::DEPENDENCIES, dependencies);
-        let (main, name) = (function(nodes, self.entries.main), nodes.text(&self.description.entry_name));
-        let entry = nodes.tuple(&[main, name, self.signatures, resources, self.properties]);
-        nodes.name(tags::ENTRIES, entry);
+        self.first[3] = resources;
+        let entries: Operands = [nodes.tuple(&self.first)].iter().chain(&self.others).copied().collect();
+        nodes.module.set_named(tags::ENTRIES, &entries);
         if detail == Detail::Reflection {
             let counted = Counter::ALL.iter().map(|&it| (it, self.description.counters[it])).filter(|it| it.1 > 0);
             let counters: Operands =
@@ -85,30 +125,67 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn resources(&mut self, detail: Detail) -> Operand {
+    fn resources(&mut self, has_names: bool) -> Operand {
         let lists = CLASSES.map(|class| {
             let ranges = self.description.ranges.iter().enumerate().filter(|(_, range)| range.ty.class == class);
             let nodes = &mut self.nodes;
-            let records: Operands = ranges.map(|(at, it)| range(nodes, it, self.types.of_range(at), detail)).collect();
+            let record = |(at, it)| {
+                let variable = match self.variables.get(at) {
+                    Some(&Variable { typed, .. }) => nodes.value(typed),
+                    None => nodes.undefined(self.types.of_range(at)),
+                };
+                range(nodes, it, variable, has_names)
+            };
+            let records: Operands = ranges.map(record).collect();
             nodes.optional(&records)
         });
         self.nodes.optional(&lists)
     }
 
-    fn annotate(&mut self, validator: Validator) {
+    fn annotate(&mut self, detail: Detail) {
         let nodes = &mut self.nodes;
-        let structs = self.types.annotations(nodes, validator);
-        // An entry point has no parameters, and returns nothing.
-        let (zero, nothing) = (nodes.word(0), nodes.tuple(&[]));
-        let result = nodes.tuple(&[zero, nothing, nothing]);
-        let (parameters, mut functions) =
-            (nodes.tuple(&[result]), Operands::from_slice(&[nodes.word(annotation::FUNCTIONS)]));
-        for id in self.entries.patch_constants.into_iter().chain([self.entries.main]) {
-            functions.extend([function(nodes, id), parameters]);
+        let structs = match detail {
+            Detail::Bare => None,
+            Detail::Annotated => self.types.annotations(nodes, self.description.validator),
+            Detail::Reflection => self.types.annotations(nodes, Validator::LATEST),
+        };
+        let mut functions = Operands::from_slice(&[nodes.word(annotation::FUNCTIONS)]);
+        for &(id, parameters) in &self.functions {
+            functions.extend([function(nodes, id), annotate_function(nodes, parameters)]);
         }
-        let lists = [structs, nodes.tuple(&functions)];
-        nodes.module.set_named(tags::ANNOTATIONS, &lists[usize::from(structs.is_none())..]);
+        let lists = [structs, if functions.len() > 1 { nodes.tuple(&functions) } else { None }];
+        let lists: Operands = lists.into_iter().filter(Option::is_some).collect();
+        if !lists.is_empty() {
+            nodes.module.set_named(tags::ANNOTATIONS, &lists);
+        }
     }
+}
+
+/// It has no resources. `pairs` are the tags and the words that only the shader of a library has.
+fn entry(
+    nodes: &mut Nodes,
+    description: &Description,
+    own: Flags,
+    entries: Entries,
+    pairs: &[(u32, u32)],
+) -> [Operand; 5] {
+    let signatures = Signature::ALL.map(|signature| {
+        let elements = (0..).zip(description.signature(signature));
+        let elements: Operands = elements.map(|(id, it)| element(nodes, id, it, description.validator)).collect();
+        nodes.optional(&elements)
+    });
+    let mut list = flags(nodes, own);
+    list.extend(pairs.iter().flat_map(|&(tag, word)| [nodes.word(tag), nodes.word(word)]));
+    properties(nodes, description, entries, &mut list);
+    let (main, name) = (function(nodes, entries.main), nodes.text(&description.entry_name));
+    [main, name, nodes.optional(&signatures), None, nodes.optional(&list)]
+}
+
+fn flags(nodes: &mut Nodes, flags: Flags) -> Operands {
+    if flags.is_empty() {
+        return Operands::new();
+    }
+    Operands::from_slice(&[nodes.word(entry::FLAGS), nodes.scalar(TypeId::I64, flags.bits())])
 }
 
 fn function(nodes: &mut Nodes, id: FunctionId) -> Operand {
@@ -154,9 +231,9 @@ fn element(nodes: &mut Nodes, id: u32, it: &Element, validator: Validator) -> Op
     nodes.tuple(&operands)
 }
 
-fn range(nodes: &mut Nodes, it: &Range, pointer: TypeId, detail: Detail) -> Operand {
-    let (ty, name) = (it.ty, if detail == Detail::Bare { "" } else { &it.name });
-    let mut operands = Operands::from_slice(&[nodes.word(it.id), nodes.undefined(pointer), nodes.text(name)]);
+fn range(nodes: &mut Nodes, it: &Range, variable: Operand, has_name: bool) -> Operand {
+    let (ty, name) = (it.ty, if has_name { &it.name[..] } else { "" });
+    let mut operands = Operands::from_slice(&[nodes.word(it.id), variable, nodes.text(name)]);
     operands.extend([it.space, it.first, it.extent.count().unwrap_or(NONE)].map(|word| nodes.word(word)));
     match ty.class {
         RegisterClass::ConstantBuffer => operands.push(nodes.word(ty.size)),
@@ -171,6 +248,7 @@ fn range(nodes: &mut Nodes, it: &Range, pointer: TypeId, detail: Detail) -> Oper
     match ty.kind {
         Kind::StructuredBuffer => rest.extend([range::STRIDE, ty.size]),
         Kind::TextureBuffer => rest.extend([range::COMPONENT, Component::U32.number()]),
+        Kind::AccelerationStructure => rest.extend([range::COMPONENT, Component::I32.number()]),
         kind if kind.is_typed() => rest.extend([range::COMPONENT, ty.component.number()]),
         _ => {}
     }
@@ -181,12 +259,8 @@ fn range(nodes: &mut Nodes, it: &Range, pointer: TypeId, detail: Detail) -> Oper
     nodes.tuple(&operands)
 }
 
-fn properties(nodes: &mut Nodes, description: &Description, entries: Entries) -> Operand {
-    let (Properties { geometry, tessellation: patch, threads, wave_size, .. }, mut list) =
-        (&description.properties, Operands::new());
-    if !description.flags.is_empty() {
-        list.extend([nodes.word(entry::FLAGS), nodes.scalar(TypeId::I64, description.flags.bits())]);
-    }
+fn properties(nodes: &mut Nodes, description: &Description, entries: Entries, list: &mut Operands) {
+    let Properties { geometry, tessellation: patch, threads, wave_size, .. } = &description.properties;
     match description.profile.stage {
         Stage::Compute => list.extend([nodes.word(entry::THREADS), nodes.words(threads)]),
         Stage::Geometry => {
@@ -221,7 +295,6 @@ fn properties(nodes: &mut Nodes, description: &Description, entries: Entries) ->
         Some(WaveSize { least, .. }) => list.extend([nodes.word(entry::WAVE_SIZE), nodes.words(&[least])]),
         None => {}
     }
-    nodes.optional(&list)
 }
 
 /// The count of the inputs, and for each route that of its other end and its sets of outputs.

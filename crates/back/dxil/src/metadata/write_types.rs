@@ -1,13 +1,17 @@
 //! The types by which a module names its resources and their layouts, and the annotations of those.
 
 use hlslc_base::IdVec;
-use hlslc_bitcode::{Module, TypeId};
+use hlslc_bitcode::{Alignment, CastOp, Constant, Global, Linkage, Module, TypeId, ValueId};
 use hlslc_interface::{ComponentType, Extent, RegisterClass};
+use hlslc_target::Model;
 use smallvec::SmallVec;
 
+use super::read_types::without_arrays;
 use super::tags::{annotation, field};
 use super::tuple::{Nodes, Operand, Operands};
-use crate::description::{Component, Description, Field, Kind, Leaf, Range, Shape, StructId, Validator};
+use crate::description::{
+    Component, Description, Field, Kind, Leaf, Library, Parameter, Range, Shape, StructId, Validator,
+};
 
 pub struct Types<'a> {
     description: &'a Description,
@@ -53,11 +57,7 @@ impl<'a> Types<'a> {
             (_, Err(id)) => self.structs[id],
             (Leaf::Scalar(component), _) => scalar(stored(component)).0,
             (Leaf::Matrix { component, rows, columns, .. }, _) if is_native => {
-                let (scalar, name) =
-                    if component == Component::Bool { (TypeId::I1, "bool") } else { scalar(component.plain()) };
-                let row = module.types.vector(scalar, columns.into());
-                let all = module.types.array(row, rows.into());
-                module.named_struct(&format!("{}{name}.{rows}.{columns}", field::MATRIX_TYPE), &[all])
+                matrix_type(module, component, rows, columns)
             }
             (_, Ok((component, count, length))) => {
                 let vector = module.types.vector(scalar(stored(component)).0, length);
@@ -79,12 +79,53 @@ impl<'a> Types<'a> {
     }
 }
 
+/// The global variable that stands for a range of a library.
+#[derive(Clone, Copy)]
+pub struct Variable {
+    /// What code loads a resource from.
+    pub address: ValueId,
+    /// The same, with the type that the metadata states.
+    pub typed: ValueId,
+}
+
+/// They must be the module's first globals, so that the id of each is the position of its range.
+pub fn add_variables(module: &mut Module, library: &Library) -> Vec<Variable> {
+    let types = Types::new(module, &library.whole);
+    let variable = |(symbol, &pointer): (&String, &TypeId)| {
+        let (mut ty, _) = module.types.pointee(pointer).expect("it is a pointer");
+        if library.whole.profile.model >= Model::V6_6 {
+            let (bytes, (_, lengths)) =
+                (module.types.pointer(TypeId::I8, 0), without_arrays(module, ty).expect("it is ours"));
+            let handle = module.named_struct("dx.types.Handle", &[bytes]);
+            ty = arrays(module, handle, &lengths);
+        }
+        let (name, linkage, alignment) = (module.names.intern(symbol), Linkage::External, Alignment::of_bytes(4));
+        let (space, constant, unnamed_address, initializer) = (0, true, false, None);
+        let address =
+            module.add_global(Global { name, ty, space, linkage, constant, unnamed_address, initializer, alignment });
+        let cast = Constant::Cast { op: CastOp::Bitcast, value: address };
+        Variable {
+            address,
+            typed: if module[address].ty == pointer { address } else { module.constant(pointer, cast) },
+        }
+    };
+    library.symbols.iter().zip(&types.ranges).map(variable).collect()
+}
+
+/// A struct of rows, whatever order its numbers have in memory.
+pub fn matrix_type(module: &mut Module, component: Component, rows: u8, columns: u8) -> TypeId {
+    let (scalar, name) = if component == Component::Bool { (TypeId::I1, "bool") } else { scalar(component.plain()) };
+    let row = module.types.vector(scalar, columns.into());
+    let all = module.types.array(row, rows.into());
+    module.named_struct(&format!("{}{name}.{rows}.{columns}", field::MATRIX_TYPE), &[all])
+}
+
 fn arrays(module: &mut Module, element: TypeId, lengths: &[u32]) -> TypeId {
     lengths.iter().rev().fold(element, |inner, &length| module.types.array(inner, length))
 }
 
 /// Its type in a module, and its name inside that of another.
-fn scalar(ty: ComponentType) -> (TypeId, &'static str) {
+pub fn scalar(ty: ComponentType) -> (TypeId, &'static str) {
     match ty {
         ComponentType::Uint => (TypeId::I32, "unsigned int"),
         ComponentType::Int => (TypeId::I32, "int"),
@@ -108,6 +149,7 @@ fn object(module: &mut Module, range: &Range) -> TypeId {
     };
     let kind = match ty.kind {
         Kind::TypedBuffer => "Buffer",
+        Kind::AccelerationStructure => "RaytracingAccelerationStructure",
         Kind::Sampler if ty.compares => "SamplerComparisonState",
         kind => kind.name(),
     };
@@ -127,10 +169,7 @@ fn annotate(nodes: &mut Nodes, it: &Field, validator: Validator) -> Operand {
     if !it.name.is_empty() {
         list.extend([nodes.word(field::NAME), nodes.text(&it.name)]);
     }
-    if let Leaf::Matrix { rows, columns, is_row_major, .. } = it.shape.leaf {
-        let majority = if is_row_major { field::ROW_MAJOR } else { field::COLUMN_MAJOR };
-        list.extend([nodes.word(field::MATRIX), nodes.words(&[rows.into(), columns.into(), majority])]);
-    }
+    annotate_matrix(nodes, it.shape.leaf, &mut list);
     list.extend([nodes.word(field::OFFSET), nodes.word(it.offset)]);
     if let Ok((component, ..)) = it.shape.leaf.vectors() {
         list.extend([nodes.word(field::COMPONENT), nodes.word(component.number())]);
@@ -156,4 +195,29 @@ fn annotate(nodes: &mut Nodes, it: &Field, validator: Validator) -> Operand {
         list.extend([nodes.word(field::VECTOR_LENGTH), nodes.word(length.into())]);
     }
     nodes.tuple(&list)
+}
+
+fn annotate_matrix(nodes: &mut Nodes, leaf: Leaf, list: &mut Operands) {
+    if let Leaf::Matrix { rows, columns, is_row_major, .. } = leaf {
+        let majority = if is_row_major { field::ROW_MAJOR } else { field::COLUMN_MAJOR };
+        list.extend([nodes.word(field::MATRIX), nodes.words(&[rows.into(), columns.into(), majority])]);
+    }
+}
+
+/// The result comes first.
+pub fn annotate_function(nodes: &mut Nodes, parameters: &[Parameter]) -> Operand {
+    let annotate = |it: &Parameter| {
+        let mut list = Operands::new();
+        if let Some(leaf) = it.leaf
+            && let Ok((component, ..)) = leaf.vectors()
+        {
+            annotate_matrix(nodes, leaf, &mut list);
+            list.extend([nodes.word(field::COMPONENT), nodes.word(component.number())]);
+        }
+        let direction = if it.passes_out { 1 + u32::from(it.passes_in) } else { 0 };
+        let operands = [nodes.word(direction), nodes.tuple(&list), nodes.tuple(&[])];
+        nodes.tuple(&operands)
+    };
+    let all: Operands = parameters.iter().map(annotate).collect();
+    nodes.tuple(&all)
 }

@@ -45,7 +45,7 @@ impl Arrays {
         let variable = *column.variable.get_or_insert_with(|| {
             let module = &mut cx.code.module;
             let ty = module.types.array(column.ty, array.rows);
-            let Some(table) = &array.table else { return cx.code.allocate(ty) };
+            let Some(table) = &array.table else { return cx.code.allocate(ty, Alignment::of_bytes(4)) };
             let cells: Vec<u64> = table.chunks(array.columns.into()).map(|row| row[position].into()).collect();
             let (name, contents) = (format!("table.{}", module.globals().count()), module.data(ty, &cells));
             let name = module.names.intern(&name);

@@ -1,6 +1,6 @@
 //! Declares the function of each operation, and the structs that it takes and gives, as they are first called.
 
-use hlslc_bitcode::{Attribute, FunctionId, Module, TypeId};
+use hlslc_bitcode::{Attribute, FunctionId, Module, Type, TypeId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -45,8 +45,13 @@ impl Callees {
             Effect::ReadOnly => &[Attribute::NOUNWIND, Attribute::READONLY],
             Effect::Writes => &[Attribute::NOUNWIND],
             Effect::NoDuplicate => &[Attribute::NODUPLICATE, Attribute::NOUNWIND],
+            Effect::NoReturn => &[Attribute::NORETURN, Attribute::NOUNWIND],
         };
-        let function = module.add_function(&["dx.op.", class.name, suffix(overload)].concat(), ty, attributes);
+        let name = match module[module.types.pointee(overload).map_or(overload, |it| it.0)] {
+            Type::Struct { name: Some(name), .. } => ["dx.op.", class.name, ".", &module[name]].concat(),
+            _ => ["dx.op.", class.name, suffix(overload)].concat(),
+        };
+        let function = module.add_function(&name, ty, attributes);
         self.declared.insert((operation.leader(), overload), function);
         function
     }

@@ -11,6 +11,8 @@ use hlslc_target::Model;
 use rustc_hash::FxHashMap;
 
 use super::callees::Callees;
+use super::structs::Structs;
+use crate::metadata::Variable;
 use crate::operation::Operation;
 
 /// `SampleCmpGrad` has as many, with its number.
@@ -66,7 +68,20 @@ pub enum Key {
     Call(Operation, TypeId, ValueId, Option<ValueId>),
 }
 
+/// What the functions of a module share.
+#[derive(Default)]
+pub struct Common {
+    /// One for each range of a library.
+    pub variables: Vec<Variable>,
+    pub structs: Structs,
+    /// By their symbols.
+    pub imports: FxHashMap<String, FunctionId>,
+    /// By variable, and by the start of a member.
+    pub shared: FxHashMap<(u32, u32), ValueId>,
+}
+
 pub struct Code {
+    pub common: Common,
     pub module: Module,
     pub model: Model,
     pub block: BlockId,
@@ -98,6 +113,7 @@ pub const fn llvm_type(ty: Type) -> TypeId {
 impl Code {
     pub fn new(module: Module, model: Model, callees: Callees) -> Self {
         Self {
+            common: Common::default(),
             module,
             model,
             block: BlockId::new(0),
@@ -121,6 +137,10 @@ impl Code {
     pub fn enter(&mut self, block: BlockId) {
         self.module.place(self.function, block);
         self.block = block;
+    }
+
+    pub fn arguments(&self) -> &[ValueId] {
+        &self.module[self.function].arguments
     }
 
     pub fn scope(&self) -> Scope {
@@ -152,9 +172,9 @@ impl Code {
     }
 
     /// Room for a value, which is set aside as the function starts.
-    pub fn allocate(&mut self, ty: TypeId) -> ValueId {
+    pub fn allocate(&mut self, ty: TypeId, alignment: Alignment) -> ValueId {
         let (entry, count) = (self.module[self.function].blocks[0], self.module.i32(1));
-        self.module.insert(entry, 0, Instruction::Alloca { ty, count, alignment: Alignment::of_bytes(4) })
+        self.module.insert(entry, 0, Instruction::Alloca { ty, count, alignment })
     }
 }
 
@@ -190,11 +210,15 @@ impl Code {
         }
         let call = self.module.call(self.block, callee, &values);
         if self.is_exact && overload.is_float() && self.type_of(call) != TypeId::VOID {
-            let one = self.module.metadata_scalar(TypeId::I32, 1);
-            let node = self.module.metadata.node(&[Some(one)]);
-            self.module.attach(call, "dx.precise", node);
+            self.mark(call, "dx.precise");
         }
         call
+    }
+
+    pub fn mark(&mut self, instruction: ValueId, kind: &str) {
+        let one = self.module.metadata_scalar(TypeId::I32, 1);
+        let node = self.module.metadata.node(&[Some(one)]);
+        self.module.attach(instruction, kind, node);
     }
 
     fn float_flags(&self, is_float: bool) -> Flags {

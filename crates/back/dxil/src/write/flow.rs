@@ -131,6 +131,9 @@ impl<'a> Flow<'a, '_> {
                 Op::Switch => self.switch(value),
                 Op::Loop => self.repeat(value),
                 Op::Exit | Op::Continue => self.jump(value),
+                Op::Return if let Some(last) = self.statements.links.terminator(self.cx) => {
+                    _ = self.cx.code.append(last)
+                }
                 Op::Return if self.open.is_empty() && self.last_block.is_none() => {
                     self.cx.code.append(Instruction::Return(None));
                 }

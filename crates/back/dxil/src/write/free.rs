@@ -1,16 +1,17 @@
 //! Writes what the IR reads in place: constants, inputs, uniforms and handles. The indexes are written already.
 
 use hlslc_base::scalar::nearest_half;
-use hlslc_bitcode::{CastOp, Predicate, TypeId, ValueId};
+use hlslc_bitcode::{Alignment, CastOp, Instruction, Predicate, TypeId, ValueId};
 use hlslc_interface::{Heap, REGISTER_BYTES, Scalar, Signature, SystemValue, WORD_BYTES};
 use hlslc_ir::{Marks, Type, Value, VaryingComponent};
 use hlslc_target::{Model, Stage};
 
-use super::code::{Argument, Key, arguments, llvm_type};
+use super::code::{Argument, Code, Key, arguments, llvm_type};
 use super::context::Context;
-use super::held::Held;
-use crate::declare::Handle;
+use super::held::{Held, divide};
+use crate::declare::{Bound, Handle};
 use crate::description::{Component, class_number};
+use crate::metadata::without_arrays;
 use crate::operation::{Operation, Shape};
 
 /// A constant of the IR, converted to a width of its kind.
@@ -137,11 +138,12 @@ pub fn handle(cx: &mut Context<'_>, object: Value, element: Held) -> ValueId {
     let is_non_uniform = u32::from(cx.function[object].marks.contains(Marks::NON_UNIFORM));
     let code = &mut *cx.code;
     let index = element.scaled(code, 1, binding.map_or(0, |it| it.base)).word(code);
+    let linked = binding.filter(|_| cx.declared.is_member).map(|it| linked_handle(code, it, index, is_non_uniform > 0));
     if let Some(binding) = binding
         && code.model < Model::V6_6
     {
         let arguments = arguments![class, binding.id, index, is_non_uniform];
-        return code.call(Operation::CreateHandle, TypeId::VOID, &arguments);
+        return linked.unwrap_or_else(|| code.call(Operation::CreateHandle, TypeId::VOID, &arguments));
     }
     let mut record = |shape, numbers: &[u32]| {
         let ty = code.callees.type_of(&mut code.module, shape, TypeId::VOID);
@@ -156,6 +158,9 @@ pub fn handle(cx: &mut Context<'_>, object: Value, element: Held) -> ValueId {
     };
     let properties = record(Shape::Properties, &ty.words());
     let (operation, arguments) = match binding {
+        _ if let Some(bare) = linked => {
+            return code.call(Operation::AnnotateHandle, TypeId::VOID, &arguments![bare, properties]);
+        }
         None => (Operation::CreateHandleFromHeap, arguments![index, u32::from(is_sampler_heap), is_non_uniform]),
         Some(binding) => {
             let range = record(Shape::ResBind, &[binding.first, binding.last, binding.space, class]);
@@ -164,4 +169,29 @@ pub fn handle(cx: &mut Context<'_>, object: Value, element: Held) -> ValueId {
     };
     let bare = code.call(operation, TypeId::VOID, &arguments);
     code.call(Operation::AnnotateHandle, TypeId::VOID, &arguments![bare, properties])
+}
+
+/// A library loads a resource from its variable, which may be an array of arrays.
+#[cold]
+fn linked_handle(code: &mut Code, binding: Bound, mut index: ValueId, is_non_uniform: bool) -> ValueId {
+    let mut pointer = code.common.variables[binding.position as usize].address;
+    let (all, _) = code.module.types.pointee(code.type_of(pointer)).expect("it is a pointer");
+    let (ty, lengths) = without_arrays(&code.module, all).expect("it is ours");
+    if let Some((_, inner)) = lengths.split_first() {
+        let mut operands = Vec::new();
+        for &length in inner.iter().rev() {
+            let outer = divide(code, index, length);
+            let passed = Held::from(outer).scaled(code, length.wrapping_neg(), 0);
+            operands.push(Held::from(index).plus(code, passed).word(code));
+            index = outer;
+        }
+        operands.extend([index, code.module.i32(0), pointer]);
+        let operands = code.module.operands(operands.into_iter().rev());
+        pointer = code.append(Instruction::Gep { inbounds: true, operands });
+        if is_non_uniform {
+            code.mark(pointer, "dx.nonuniform");
+        }
+    }
+    let resource = code.append(Instruction::Load { pointer, alignment: Alignment::of_bytes(4), volatile: false });
+    code.call(Operation::CreateHandleForLib, ty, &arguments![resource])
 }

@@ -2,16 +2,14 @@
 
 use hlslc_bitcode::{AtomicOp as Llvm, CastOp, Global, Instruction, Linkage, TypeId, ValueId};
 use hlslc_interface::{Interface, Scalar, TypeClass};
-use hlslc_ir::{AtomicOp, Shared, SharedId, Value};
-use rustc_hash::FxHashMap;
+use hlslc_ir::{AtomicOp, Shared, Value};
 use smallvec::SmallVec;
 
-use super::code::llvm_type;
+use super::code::{Code, llvm_type};
 use super::context::Context;
 use super::held::{Held, divide};
 use super::values::{get_bits, held};
-
-const GROUP_SPACE: u32 = 3;
+use crate::description::SHARED;
 
 /// So many things, so many bytes apart.
 #[derive(Clone, Copy)]
@@ -92,80 +90,73 @@ impl Leaf {
     }
 }
 
-#[derive(Default)]
-pub struct SharedMemory {
-    /// By variable, and by the start of the member.
-    globals: FxHashMap<(SharedId, u32), ValueId>,
+/// The address of what lies `bytes` on from `offset`, in the member at `anchor`. `None` if that is surely past the
+/// end, which the validator would refuse.
+fn locate(cx: &mut Context<'_>, at: Place) -> Option<(ValueId, TypeId)> {
+    let Shared { stride, elements, ty, ordinal, .. } = cx.function.storage.shared[cx.function[at.object].shared()];
+    let leaf = Leaf::at(cx.interface, ty.expect("it holds numbers"), at.anchor);
+    let bytes = held(cx, at.offset).scaled(cx.code, 1, at.bytes.wrapping_sub(leaf.start));
+    let (mut index, mut length) = (leaf.index(cx, bytes), leaf.count());
+    if let Some(element) = at.element.filter(|_| stride > 0) {
+        index = held(cx, element).scaled(cx.code, length, 0).plus(cx.code, index);
+        length *= elements;
+    }
+    let (index, scalar) = (index.word(cx.code), leaf.llvm_type());
+    if cx.code.module.as_scalar(index).is_some_and(|index| index >= length.into()) {
+        return None;
+    }
+    let (alignment, Code { module, common, .. }) = (cx.code.alignment(scalar), &mut *cx.code);
+    let global = *common.shared.entry((ordinal.0, leaf.start)).or_insert_with(|| {
+        let (name, ty) = (format!("shared.{}.{}", ordinal.0, leaf.start), module.types.array(scalar, length));
+        let (name, initializer) = (module.names.intern(&name), Some(module.undef(ty)));
+        // A linker refuses two libraries that both give a variable to others.
+        let linkage = if cx.declared.is_member { Linkage::Internal } else { Linkage::External };
+        let (space, constant, unnamed_address) = (SHARED, false, false);
+        module.add_global(Global { name, ty, space, linkage, constant, unnamed_address, initializer, alignment })
+    });
+    Some((cx.code.element(global, index), scalar))
 }
 
-impl SharedMemory {
-    /// The address of what lies `bytes` on from `offset`, in the member at `anchor`. `None` if that is surely past the
-    /// end, which the validator would refuse.
-    fn locate(&mut self, cx: &mut Context<'_>, at: Place) -> Option<(ValueId, TypeId)> {
-        let id = cx.function[at.object].shared();
-        let Shared { stride, elements, ty, .. } = cx.function.storage.shared[id];
-        let leaf = Leaf::at(cx.interface, ty.expect("it holds numbers"), at.anchor);
-        let bytes = held(cx, at.offset).scaled(cx.code, 1, at.bytes.wrapping_sub(leaf.start));
-        let (mut index, mut length) = (leaf.index(cx, bytes), leaf.count());
-        if let Some(element) = at.element.filter(|_| stride > 0) {
-            index = held(cx, element).scaled(cx.code, length, 0).plus(cx.code, index);
-            length *= elements;
-        }
-        let (index, scalar) = (index.word(cx.code), leaf.llvm_type());
-        if cx.code.module.as_scalar(index).is_some_and(|index| index >= length.into()) {
-            return None;
-        }
-        let global = *self.globals.entry((id, leaf.start)).or_insert_with(|| {
-            let (alignment, module) = (cx.code.alignment(scalar), &mut cx.code.module);
-            let (name, ty) = (format!("shared.{}.{}", id.index(), leaf.start), module.types.array(scalar, length));
-            let (name, initializer) = (module.names.intern(&name), Some(module.undef(ty)));
-            let (space, linkage, constant, unnamed_address) = (GROUP_SPACE, Linkage::External, false, false);
-            module.add_global(Global { name, ty, space, linkage, constant, unnamed_address, initializer, alignment })
-        });
-        Some((cx.code.element(global, index), scalar))
+pub fn load(cx: &mut Context<'_>, value: Value) -> ValueId {
+    match locate(cx, Place::of_move(cx, value)) {
+        Some((pointer, _)) => cx.code.load(pointer),
+        None => cx.code.module.zero(llvm_type(cx.function[value].ty)),
     }
+}
 
-    pub fn load(&mut self, cx: &mut Context<'_>, value: Value) -> ValueId {
-        match self.locate(cx, Place::of_move(cx, value)) {
-            Some((pointer, _)) => cx.code.load(pointer),
-            None => cx.code.module.zero(llvm_type(cx.function[value].ty)),
-        }
+pub fn store(cx: &mut Context<'_>, value: Value) {
+    if let Some((pointer, ty)) = locate(cx, Place::of_move(cx, value)) {
+        let stored = get_bits(cx, cx.function.operand(value, 3), ty);
+        cx.code.store(pointer, stored);
     }
+}
 
-    pub fn store(&mut self, cx: &mut Context<'_>, value: Value) {
-        if let Some((pointer, ty)) = self.locate(cx, Place::of_move(cx, value)) {
-            let stored = get_bits(cx, cx.function.operand(value, 3), ty);
-            cx.code.store(pointer, stored);
+pub fn atomic(cx: &mut Context<'_>, value: Value) -> ValueId {
+    let (access, ty) = (cx.function.access(value), llvm_type(cx.function[value].ty.as_integer()));
+    let (&offset, element) = access.coordinates.split_last().expect("an atomic has an address");
+    let anchor = access.level.and_then(|anchor| cx.function.constant(anchor)).expect("it names its member");
+    let object = cx.function.operand(value, 0);
+    let place = Place { object, element: element.first().copied(), offset, bytes: 0, anchor };
+    let Some((pointer, _)) = locate(cx, place) else { return cx.code.module.zero(ty) };
+    let to_integer = cx.code.module.types.pointer(ty, SHARED);
+    let (pointer, first) = (cx.code.cast(CastOp::Bitcast, pointer, to_integer), get_bits(cx, access.data[0], ty));
+    let op = match cx.function[value].atomic_op() {
+        AtomicOp::Add => Llvm::Add,
+        AtomicOp::And => Llvm::And,
+        AtomicOp::Or => Llvm::Or,
+        AtomicOp::Xor => Llvm::Xor,
+        AtomicOp::IMin => Llvm::Min,
+        AtomicOp::IMax => Llvm::Max,
+        AtomicOp::UMin => Llvm::UMin,
+        AtomicOp::UMax => Llvm::UMax,
+        AtomicOp::Exchange => Llvm::Exchange,
+        AtomicOp::CompareExchange => {
+            let new = get_bits(cx, access.data[1], ty);
+            let pair = cx.code.append(Instruction::CompareExchange { pointer, expected: first, value: new });
+            return if cx.liveness.uses(value) > 0 { cx.code.extract(pair, 0) } else { pair };
         }
-    }
-
-    pub fn atomic(&mut self, cx: &mut Context<'_>, value: Value) -> ValueId {
-        let (access, ty) = (cx.function.access(value), llvm_type(cx.function[value].ty.as_integer()));
-        let (&offset, element) = access.coordinates.split_last().expect("an atomic has an address");
-        let anchor = access.level.and_then(|anchor| cx.function.constant(anchor)).expect("it names its member");
-        let object = cx.function.operand(value, 0);
-        let place = Place { object, element: element.first().copied(), offset, bytes: 0, anchor };
-        let Some((pointer, _)) = self.locate(cx, place) else { return cx.code.module.zero(ty) };
-        let to_integer = cx.code.module.types.pointer(ty, GROUP_SPACE);
-        let (pointer, first) = (cx.code.cast(CastOp::Bitcast, pointer, to_integer), get_bits(cx, access.data[0], ty));
-        let op = match cx.function[value].atomic_op() {
-            AtomicOp::Add => Llvm::Add,
-            AtomicOp::And => Llvm::And,
-            AtomicOp::Or => Llvm::Or,
-            AtomicOp::Xor => Llvm::Xor,
-            AtomicOp::IMin => Llvm::Min,
-            AtomicOp::IMax => Llvm::Max,
-            AtomicOp::UMin => Llvm::UMin,
-            AtomicOp::UMax => Llvm::UMax,
-            AtomicOp::Exchange => Llvm::Exchange,
-            AtomicOp::CompareExchange => {
-                let new = get_bits(cx, access.data[1], ty);
-                let pair = cx.code.append(Instruction::CompareExchange { pointer, expected: first, value: new });
-                return if cx.liveness.uses(value) > 0 { cx.code.extract(pair, 0) } else { pair };
-            }
-        };
-        cx.code.append(Instruction::Atomic { op, pointer, value: first })
-    }
+    };
+    cx.code.append(Instruction::Atomic { op, pointer, value: first })
 }
 
 struct Place {

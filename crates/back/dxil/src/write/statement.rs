@@ -10,10 +10,10 @@ use super::code::{Argument, Arguments, arguments, llvm_type};
 use super::context::Context;
 use super::free::{component_type, locate};
 use super::held::Held;
-use super::shared::SharedMemory;
+use super::link::Links;
 use super::values::{get, get_stored, held, read_in_place};
 use super::wave::{self, HelperFlag};
-use super::{arithmetic, textures};
+use super::{arithmetic, shared, textures};
 use crate::immediate::BARRIER_BITS;
 use crate::operation::Operation;
 
@@ -22,7 +22,7 @@ pub struct Statements {
     /// All arithmetic is `precise`.
     is_exact: bool,
     arrays: Arrays,
-    shared: SharedMemory,
+    pub links: Links,
     stores: Run,
     helper_flag: Option<HelperFlag>,
 }
@@ -34,18 +34,19 @@ fn is_shared(cx: &Context<'_>, value: Value) -> bool {
 impl Statements {
     pub fn new(cx: &mut Context<'_>, is_exact: bool) -> Self {
         let (arrays, helper_flag) = (Arrays::new(cx), HelperFlag::new(cx));
-        Self { is_exact, arrays, shared: SharedMemory::default(), stores: Run::default(), helper_flag }
+        Self { is_exact, arrays, links: Links::new(cx), stores: Run::default(), helper_flag }
     }
 
     /// Comes before all control flow.
     pub fn flush(&mut self, cx: &mut Context<'_>) {
         cx.code.is_exact = self.is_exact;
         self.stores.flush(cx);
+        self.links.flush(cx);
     }
 
     pub fn write(&mut self, cx: &mut Context<'_>, value: Value) {
         let op = cx.function[value].op;
-        if !op.is_pure() && (op != Op::StoreMemory || is_shared(cx, value)) {
+        if !op.is_pure() && op != Op::Answer && (op != Op::StoreMemory || is_shared(cx, value)) {
             self.flush(cx);
         }
         cx.code.is_exact = self.is_exact || cx.function[value].is_precise();
@@ -65,7 +66,7 @@ impl Statements {
                 _ => wave::write(cx, op, value).into(),
             },
             Family::Load(LoadOp::LoadArray | LoadOp::LoadTable) => self.arrays.load(cx, value),
-            Family::Load(LoadOp::LoadMemory) if is_shared(cx, value) => self.shared.load(cx, value).into(),
+            Family::Load(LoadOp::LoadMemory) if is_shared(cx, value) => shared::load(cx, value).into(),
             Family::Load(LoadOp::LoadBuffer | LoadOp::LoadMemory) if cx.find(value).is_some() => return,
             Family::Load(LoadOp::LoadBuffer | LoadOp::LoadMemory) => return buffers::load(cx, value),
             Family::Load(LoadOp::BufferStatus) => {
@@ -74,11 +75,12 @@ impl Statements {
             }
             Family::Fetch(op) => return textures::fetch(cx, op, value),
             Family::Query(op) => textures::measure(cx, op, value).into(),
-            Family::Write(WriteOp::Atomic) if is_shared(cx, value) => self.shared.atomic(cx, value).into(),
+            Family::Write(WriteOp::Atomic) if is_shared(cx, value) => shared::atomic(cx, value).into(),
             Family::Write(WriteOp::Atomic) => buffers::atomic(cx, value).into(),
             Family::Write(WriteOp::IncrementCounter | WriteOp::DecrementCounter) => buffers::count(cx, value).into(),
             Family::Write(op) => return self.act(cx, op, value),
-            Family::Load(LoadOp::Instance) | Family::Link(_) | Family::Control(_) => {
+            Family::Link(op) => return self.links.write(cx, op, value),
+            Family::Load(LoadOp::Instance) | Family::Control(_) => {
                 unreachable!("{op:?} is not made for DXIL")
             }
         };
@@ -91,7 +93,7 @@ impl Statements {
         let (operation, argument) = match op {
             WriteOp::Store => return textures::store(cx, value),
             WriteOp::StoreArray => return self.arrays.store(cx, value),
-            WriteOp::StoreMemory if is_shared(cx, value) => return self.shared.store(cx, value),
+            WriteOp::StoreMemory if is_shared(cx, value) => return shared::store(cx, value),
             WriteOp::StoreMemory => return self.stores.push(cx, value),
             WriteOp::Output => return output(cx, value),
             WriteOp::Barrier if instruction.barrier().is_empty() => return,

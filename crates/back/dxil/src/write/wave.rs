@@ -1,6 +1,6 @@
 //! The operations across the lanes of a wave or a quad.
 
-use hlslc_bitcode::{BinaryOp, Predicate, TypeId, ValueId};
+use hlslc_bitcode::{Alignment, BinaryOp, Predicate, TypeId, ValueId};
 use hlslc_ir::{Op, Type, Value, WaveOp};
 
 use super::code::{Argument, Arguments, arguments, llvm_type};
@@ -19,7 +19,10 @@ impl HelperFlag {
         if cx.code.model >= Operation::IsHelperLane.since() || !asks() {
             return None;
         }
-        let (flag, coverage) = (cx.code.allocate(TypeId::I32), cx.code.call(Operation::Coverage, TypeId::I32, &[]));
+        let (flag, coverage) = (
+            cx.code.allocate(TypeId::I32, Alignment::of_bytes(4)),
+            cx.code.call(Operation::Coverage, TypeId::I32, &[]),
+        );
         cx.code.store(flag, coverage);
         Some(Self(flag))
     }

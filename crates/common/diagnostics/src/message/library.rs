@@ -15,6 +15,9 @@ table! {
     Error 8301 wrong_ray_signature(stage, parameters) "a {stage} shader returns nothing, and takes {parameters}";
     Error 8301 invalid_payload(what) "{what} must be a struct of numbers";
     Error 8301 linked_object(function) "'{function}' is exported or imported, and so can pass only numbers";
+    Error 8301 uniform_parameter(name) "'{name}': a shader of a library can have no uniform parameter";
+    Error 8303 no_such_export(name) "-exports names '{name}', but no function that can be exported has that name";
+    Error 8303 exports_collide(name) "two functions of the library would have the name '{name}'";
     Error 8302 not_in_ray_stage(stages) "only these kinds of shader have this function: {stages}";
     Error 8000 evaluates_parameter() "a library's function cannot interpolate its parameters anew";
     Warning 3208 no_vertex_program(function, cause) "'{function}' cannot be linked into a level 9 vertex shader: {cause}";

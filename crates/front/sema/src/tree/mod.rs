@@ -27,6 +27,15 @@ pub use crate::entry::{Entry, EntryAttributes};
 pub use crate::types::Semantic;
 use crate::types::{StructId, TypeId, TypeKind, Types};
 
+/// The names by which a library of Shader Model 6 is linked, in order. Any other file has none.
+#[derive(Debug, Default)]
+pub struct Symbols {
+    /// Those that are not internal.
+    pub(crate) functions: Vec<(FunctionId, String)>,
+    /// The variables that are one resource or an array of them, and no buffer of uniforms.
+    pub resources: Vec<(hlslc_base::Ordinal, String)>,
+}
+
 /// A whole checked file.
 #[derive(Debug, Default)]
 pub struct Program {
@@ -40,8 +49,7 @@ pub struct Program {
     pub statics: Vec<VariableId>,
     pub vulkan_attributes: Vec<VulkanAttribute>,
     pub effect: effect::Effect,
-    /// In a library of Shader Model 6, the symbol of each function that is not internal, in order.
-    pub(crate) symbols: Vec<(FunctionId, String)>,
+    pub symbols: Symbols,
 
     pub expressions: IdVec<ExpressionId, Expression>,
     pub loops: IdVec<LoopId, Loop>,
@@ -127,7 +135,8 @@ impl Program {
 
     /// What a linker knows a function by. `None` if no other library can call it.
     pub fn symbol(&self, function: FunctionId) -> Option<&str> {
-        Some(&self.symbols[self.symbols.binary_search_by_key(&function, |it| it.0).ok()?].1)
+        let symbols = &self.symbols.functions;
+        Some(&symbols[symbols.binary_search_by_key(&function, |it| it.0).ok()?].1)
     }
 
     /// The function of a name that fxc takes as an entry point: the last that has a body.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use hlslc_base::id::IdVec;
-use hlslc_base::source::Location;
+use hlslc_base::{Ordinal, source::Location};
 use hlslc_interface::TypeId;
 
 use super::ids::{ArrayId, MessageId, SharedId};
@@ -27,6 +27,8 @@ pub struct Shared {
     /// That of an element, or of raw memory as a whole, if the back end declares it. An address then names a member.
     pub ty: Option<TypeId>,
     pub location: Location,
+    /// Of its variable, which other functions of a library may share.
+    pub ordinal: Ordinal,
 }
 
 /// What `printf` or `errorf` tells a debugger.

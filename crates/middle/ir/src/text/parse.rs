@@ -87,7 +87,13 @@ impl Parser {
             }
             ["shared", _, "is", elements, "by", stride] => {
                 let (elements, stride) = (elements.parse().ok()?, stride.parse().ok()?);
-                self.builder.storage_mut().shared.push(Shared { stride, elements, ty: None, location });
+                self.builder.storage_mut().shared.push(Shared {
+                    stride,
+                    elements,
+                    ty: None,
+                    location,
+                    ordinal: hlslc_base::Ordinal::NONE,
+                });
             }
             [name, ref rest @ ..] if name.starts_with('%') => {
                 let value = match (name.ends_with(':'), rest) {

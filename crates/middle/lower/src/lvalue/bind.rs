@@ -178,7 +178,13 @@ fn declare_shared(variables: &mut Variables, code: &mut Emitter<'_>, id: Variabl
     let element = code.types.array(variable.ty).map_or(variable.ty, |array| array.element);
     let is_typed = code.target.has_widths() && code.types.has_numbers(element);
     let ty = if is_typed { Some(code.describe(element, variable.majority)) } else { None };
-    let shared = code.builder.storage_mut().shared.push(Shared { stride, elements, ty, location: variable.location });
+    let shared = code.builder.storage_mut().shared.push(Shared {
+        stride,
+        elements,
+        ty,
+        location: variable.location,
+        ordinal: variable.ordinal,
+    });
     let object = code.builder.shared(shared);
     variables.homes[id] = Home::Shared(object);
     Ok(shared_lvalue(code, id, object))
