@@ -43,8 +43,11 @@ fn fault(interface: &Interface, function: &Function, value: Value) -> Option<Dia
     }
     Some(match op {
         Op::Message => message::not_in_dxil(at, "printf"),
-        Op::Discard if profile.stage == Stage::Library => {
-            message::not_in_stage(at, "discard outside a pixel shader", profile)
+        Op::Discard if profile.stage == Stage::Library => message::only_in_pixels(at, "discard"),
+        Op::SamplePosition | Op::SampleCount
+            if profile.stage == Stage::Library && function.access(value).resource.is_none() =>
+        {
+            message::only_in_pixels(at, "a question about the render target")
         }
         Op::Abort => message::not_in_dxil(at, "abort"),
         Op::Barrier if !has_group && !Barrier::DEVICE_VIEWS.contains(function[value].barrier()) => {

@@ -61,7 +61,17 @@ pub fn members(
     Ok(members)
 }
 
-/// What the function's `[shader]` says.
+/// The attributes that make a shader of a function which has no `[shader]`. The first that it has counts.
+const IMPLIED: [(&str, Stage); 6] = [
+    ("maxvertexcount", Stage::Geometry),
+    ("instance", Stage::Geometry),
+    ("patchconstantfunc", Stage::Hull),
+    ("domain", Stage::Domain),
+    ("clipplanes", Stage::Vertex),
+    ("earlydepthstencil", Stage::Pixel),
+];
+
+/// What the function's attributes say.
 fn stage(program: &Program, names: &Interner, function: &Function) -> Result<Option<Stage>, Diagnostic> {
     let mut found = None;
     for attribute in program[function.attributes].iter().filter(|it| names[it.name].eq_ignore_ascii_case(SHADER)) {
@@ -78,7 +88,8 @@ fn stage(program: &Program, names: &Interner, function: &Function) -> Result<Opt
             None => return Err(message::unknown_stage(at, &names[text])),
         }
     }
-    Ok(found)
+    let has = |name: &str| program[function.attributes].iter().any(|it| names[it.name].eq_ignore_ascii_case(name));
+    Ok(found.or_else(|| IMPLIED.iter().find(|row| has(row.0)).map(|row| row.1)))
 }
 
 fn check_signature(program: &Program, names: &Interner, id: FunctionId, stage: Stage) -> Result<(), Diagnostic> {

@@ -1,8 +1,8 @@
 //! Completes a description from the instructions of its module: the flags, just as the validator finds them, the masks of
 //! the signatures, and the counters.
 
-use hlslc_bitcode::{BinaryOp, CastOp, Constant, Instruction, Module, Type, TypeId, ValueId, ValueKind};
-use hlslc_interface::{RegisterClass, Signature, SystemValue};
+use hlslc_bitcode::{BinaryOp, CastOp, Constant, GlobalId, Instruction, Module, Type, TypeId, ValueId, ValueKind};
+use hlslc_interface::{Extent, RegisterClass, Signature, SystemValue};
 use hlslc_target::{Model, Stage};
 
 use super::needs::Needs;
@@ -211,12 +211,20 @@ impl Survey<'_> {
             Operation::CreateHandle => {
                 return self.description.find_range(*CLASSES.get(handle.word(0)? as usize)?, handle.word(1)?).map(at);
             }
-            Operation::CreateHandleForLib => return handle.variable().map(|global| at(global.index())),
+            // The validator knows an element of an array only by its annotation.
+            Operation::CreateHandleForLib => {
+                let position = handle.variable()?.index();
+                return if self.description.ranges[position].extent == Extent::Single {
+                    Some(at(position))
+                } else {
+                    None
+                };
+            }
             _ => {}
         }
         let (ty, bare) = (HandleType::from_words(handle.members(1))?, handle.source(0)?);
         if bare.operation == Operation::CreateHandleForLib {
-            return self.resource(bare);
+            return Some((ty, bare.variable().map(GlobalId::index)));
         }
         let [first, _, space] = bare.members(0);
         let is_bound = bare.operation == Operation::CreateHandleFromBinding;

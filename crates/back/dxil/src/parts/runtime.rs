@@ -15,7 +15,7 @@ use crate::description::{
 };
 
 const VERSION: u32 = 0x10;
-/// What stands for an empty list, or for no record.
+/// What stands for no list, or for no record.
 const NONE: u32 = u32::MAX;
 
 /// The kinds of part.
@@ -79,9 +79,6 @@ impl<'a> Tables<'a> {
     }
 
     fn list(&mut self, list: Vec<u32>) -> u32 {
-        if list.is_empty() {
-            return NONE;
-        }
         let Pool { words, known } = &mut self.lists;
         *known.entry(list).or_insert_with_key(|list| {
             let start = words.len() as u32;
@@ -114,9 +111,10 @@ impl<'a> Tables<'a> {
         let mut record = vec![self.text(symbol), self.text(Library::plain_name(symbol))];
         let mut used: Vec<_> = needs.ranges.iter().map(|&position| rows[position]).collect();
         used.sort_unstable();
-        let imports = needs.imports.iter().map(|&id| self.text(&module[module[id].name])).collect();
+        let imports: Vec<_> = needs.imports.iter().map(|&id| self.text(&module[module[id].name])).collect();
         let (stage, mut features) = (stage_number(needs.stage), needs.flags.features());
-        record.extend([self.list(used), self.list(imports), stage, member.payload, member.attributes]);
+        record.extend([used, imports].map(|list| if list.is_empty() { NONE } else { self.list(list) }));
+        record.extend([stage, member.payload, member.attributes]);
         let is_recent = description.validator >= Validator::ENTRY_NAMES;
         features |= if is_recent && needs.has_derivatives { TAKES_DERIVATIVES } else { 0 };
         features |= if is_recent && needs.has_group { NEEDS_GROUP } else { 0 };

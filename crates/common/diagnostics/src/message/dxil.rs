@@ -3,6 +3,7 @@
 table! {
     Error 8200 needs_model(what, minor) "{what} needs Shader Model 6.{minor}";
     Error 8200 not_in_stage(what, profile) "{profile} has no {what}";
+    Error 8200 only_in_pixels(what) "{what} must be in a pixel shader, and cannot be in an exported function";
     Error 8200 not_in_dxil(what) "DXIL has no {what}";
     Error 8201 undefined_store() "a value that is not set is written to a UAV";
     Error 8201 undefined_coordinate() "a coordinate is not set";

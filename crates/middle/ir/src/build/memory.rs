@@ -49,7 +49,8 @@ fn overlap(function: &Function, write: Value, load: &Instruction, operands: &[Va
             indexes_overlap(function, stored[0], operands[0])
         }
         (Op::StoreArray, _) | (_, Op::LoadArray) => Overlap::None,
-        (Op::Barrier, _) => Overlap::Possible,
+        (Op::Barrier | Op::Call | Op::TraceRay | Op::CallShader | Op::ReportHit, _) => Overlap::Possible,
+        (_, Op::RayValue) => Overlap::None,
         _ => {
             let is_shared = |object: Value| function[object].op == Op::Shared;
             // Two views may be of one buffer, and a store past a view's end is dropped, so only shared memory is exact.
