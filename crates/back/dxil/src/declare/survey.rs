@@ -54,7 +54,10 @@ pub fn survey_library(module: &Module, library: &mut Library, entries: &[Entries
         description.flags &= Flags::EARLY_DEPTH_STENCIL | Flags::NATIVE_16_BITS;
         description.signatures.iter_mut().flatten().for_each(|element| element.used = 0);
     }
-    library.whole.flags |= of_ranges(&library.whole, has_heap_views) - Flags::VIEWS_AT_EVERY_STAGE;
+    // A recent validator sees which stages use the views.
+    let by_stage =
+        if library.whole.validator >= Validator::ENTRY_NAMES { Flags::VIEWS_AT_EVERY_STAGE } else { Flags::empty() };
+    library.whole.flags |= of_ranges(&library.whole, has_heap_views) - by_stage;
     all
 }
 
