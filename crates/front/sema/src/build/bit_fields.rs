@@ -34,6 +34,11 @@ pub fn pack(build: &mut Builder, items: &mut Items, ty: TypeId, count: Option<u3
     packer.rest.into_iter().try_for_each(|extra| items.push(build, extra))
 }
 
+/// For DXIL a field with no name takes no item in its place, but DXC wants one for it after those of the others.
+fn is_passed_over(build: &Builder, field: &BitField) -> bool {
+    build.options.language.bit_fields_merge_by_size && build.names[field.name].is_empty()
+}
+
 struct Packer<'a> {
     rest: VecDeque<ExpressionId>,
     packed: &'a mut Items,
@@ -57,11 +62,14 @@ impl Packer<'_> {
             TypeKind::Array(array) => (0..array.length).try_for_each(|_| self.fill(build, array.element)),
             TypeKind::Struct(id) => {
                 let (fields, bit_fields) = (types.structs[id].fields.clone(), types.structs[id].bit_fields.clone());
+                let unnamed = bit_fields.iter().filter(|field| is_passed_over(build, field)).count();
+                let spare = unnamed + types.structs[id].empty_bit_fields;
                 let mut words = bit_fields.chunk_by(|a, b| a.word == b.word).peekable();
                 (0..).zip(fields).try_for_each(|(index, field)| match words.next_if(|run| run[0].word == index) {
                     Some(run) => self.fill_word(build, run, field.ty),
                     None => self.fill(build, field.ty),
-                })
+                })?;
+                (0..spare).try_for_each(|_| self.next(build, 1).map(drop))
             }
             _ => Ok(()),
         }
@@ -88,6 +96,9 @@ impl Packer<'_> {
         let zero = build.integer(0, ty, location);
         let mut word = Chain::new(build, zero)?;
         for field in run {
+            if is_passed_over(build, field) {
+                continue;
+            }
             let item = self.next(build, 1)?;
             let item = conversion::explicit(build, item, field.ty, location)?;
             let item = conversion::convert(build, item, ty);

@@ -7,7 +7,7 @@ use hlslc_target::Language;
 use super::Builder;
 use crate::report::{Checked, Reporter, message};
 use crate::tree::{Modifiers, Program, Storage};
-use crate::types::{Array, ObjectKind, StructId, TypeId, TypeKind, Types};
+use crate::types::{Array, ArrayRole, ObjectKind, StructId, TypeId, TypeKind, Types};
 
 /// The size in bytes of the largest texel.
 const LARGEST_TEXEL: u32 = 16;
@@ -16,6 +16,10 @@ pub fn array(build: &mut Builder, array: Array, location: Location) -> Checked<T
     build.forbid(array.element == TypeId::VOID, location, message::void_array)?;
     let ty = build.program.types.intern(TypeKind::Array(array));
     within_limits(build, ty, location)
+}
+
+pub fn unbounded(build: &mut Builder, element: TypeId, location: Location) -> Checked<TypeId> {
+    array(build, Array { element, length: Array::UNBOUNDED, role: ArrayRole::Plain }, location)
 }
 
 pub fn within_limits(build: &mut Builder, ty: TypeId, location: Location) -> Checked<TypeId> {

@@ -8,7 +8,7 @@ use crate::builtins::intrinsic::Intrinsic;
 use crate::constant;
 use crate::report::{Checked, message};
 use crate::tree::{Argument, Bits, Direction, ExpressionId, ExpressionKind};
-use crate::types::conversion::{buffer_contents, converts_back, is_explicit, is_implicit};
+use crate::types::conversion::{buffer_contents, converts_back, is_explicit, is_implicit, takes_any_length};
 use crate::types::{Numeric, ObjectKind, ScalarType, Shape, TypeId, TypeKind};
 
 /// No operation makes a larger constant from one operand, so `(Huge)0` and copies of tables cost no memory.
@@ -208,6 +208,8 @@ fn retype(build: &mut Builder, mut rest: ExpressionId, to: Numeric) -> Expressio
 /// An argument as a parameter takes it.
 #[inline]
 pub fn argument(build: &mut Builder, value: ExpressionId, ty: TypeId, direction: Direction) -> Checked<Argument> {
+    let is_as_given = ty.numeric().is_none() && takes_any_length(&build.program.types, build.ty(value), ty);
+    let ty = if is_as_given { build.ty(value) } else { ty };
     let value = match direction {
         Direction::In => implicit(build, value, ty)?,
         _ if converts_back(&build.program.types, build.ty(value), ty) => {

@@ -92,6 +92,9 @@ fn parameter_buffer(reader: &mut Reader, arguments: &[(VariableId, ExpressionId)
             diagnostics.fail(message::string_parameter(parameter.location));
         }
         let contents = program.types.contents(parameter.ty);
+        if contents.contains(Contents::NUMBERS) && program.types.is_unbounded(parameter.ty) {
+            diagnostics.fail(message::implicit_array(parameter.location));
+        }
         let is_output = parameter.modifiers.contains(Modifiers::OUT);
         if is_output && contents.contains(Contents::OBJECTS) && !contents.contains(Contents::STREAMS) {
             diagnostics.fail(message::object_output(parameter.location));

@@ -6,10 +6,9 @@ use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::notes;
 
 use crate::build::{Builder, Call, lvalue};
-
 use crate::report::{Checked, message};
 use crate::tree::{Direction, ExpressionId, ExpressionKind, FunctionId, Program, VariableId};
-use crate::types::conversion::{common_scalar, converts_back, distance, is_implicit};
+use crate::types::conversion::{common_scalar, converts_back, distance, is_implicit, takes_any_length};
 use crate::types::{Numeric, ScalarType, TypeId, TypeKind};
 
 /// What a conversion can take, the worst first.
@@ -124,8 +123,8 @@ fn takes(
             false
         }
         _ if from == to => true,
-        Direction::In => is_implicit(types, from, to),
-        Direction::Out | Direction::InOut => converts_back(types, from, to),
+        Direction::In => is_implicit(types, from, to) || takes_any_length(types, from, to),
+        Direction::Out | Direction::InOut => converts_back(types, from, to) || takes_any_length(types, from, to),
     }
 }
 

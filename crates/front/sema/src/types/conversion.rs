@@ -25,6 +25,9 @@ pub fn is_implicit(types: &Types, from: TypeId, to: TypeId) -> bool {
             types.structs[class].interfaces.contains(&interface)
         }
         (TypeKind::Struct(derived), TypeKind::Struct(base)) if distance(types, derived, base).is_some() => true,
+        _ if types.strictness > Strictness::None && (types.is_unbounded(from) || types.is_unbounded(to)) => {
+            !types.is_unbounded(to) && have_one_element(types, from, to)
+        }
         _ => match buffer_contents(types, from) {
             Some(contents) => is_implicit(types, contents, to),
             None if types.strictness == Strictness::Structs && are_other_structs(types, from, to) => false,
@@ -35,10 +38,22 @@ pub fn is_implicit(types: &Types, from: TypeId, to: TypeId) -> bool {
     }
 }
 
-/// Whether either is made of structs, and the other not of the same.
+/// Whether both are arrays, and of the same.
+fn have_one_element(types: &Types, from: TypeId, to: TypeId) -> bool {
+    types.array(from).zip(types.array(to)).is_some_and(|(from, to)| (from.element, from.role) == (to.element, to.role))
+}
+
+/// Whether the parameter is an array of no length, which takes the argument as it is.
+pub fn takes_any_length(types: &Types, argument: TypeId, parameter: TypeId) -> bool {
+    types.is_unbounded(parameter) && have_one_element(types, argument, parameter)
+}
+
+/// Whether either is made of structs, and the other not of the same. Between two arrays that does not matter.
 fn are_other_structs(types: &Types, from: TypeId, to: TypeId) -> bool {
     let leaves = [from, to].map(|ty| types.innermost(ty).0);
-    leaves[0] != leaves[1] && leaves.iter().any(|&leaf| matches!(types.kind(leaf), TypeKind::Struct(_)))
+    types.array(from).and(types.array(to)).is_none()
+        && leaves[0] != leaves[1]
+        && leaves.iter().any(|&leaf| matches!(types.kind(leaf), TypeKind::Struct(_)))
 }
 
 pub fn is_explicit(types: &Types, from: TypeId, to: TypeId) -> bool {

@@ -21,6 +21,8 @@ pub struct Struct {
     pub fields: Vec<Field>,
     /// Each lies in one of the fields, in their order. Those of the base come first.
     pub(crate) bit_fields: Vec<BitField>,
+    /// Its bit fields of width 0, which lie nowhere. Only DXIL counts them.
+    pub(crate) empty_bit_fields: usize,
     /// The arguments of a template's instance, as messages show them.
     pub(crate) suffix: String,
     /// The same as DXIL shows them. Only for DXIL are this and the next set.

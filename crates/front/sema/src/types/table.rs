@@ -193,6 +193,11 @@ impl Types {
         if let TypeKind::Array(array) = self.kind(ty) { Some(array) } else { None }
     }
 
+    /// Whether it is an array of no length. A parameter of such a type stands for its argument, whatever that one's is.
+    pub fn is_unbounded(&self, ty: TypeId) -> bool {
+        self.array(ty).is_some_and(|array| array.length == Array::UNBOUNDED)
+    }
+
     pub fn is_patch(&self, ty: TypeId) -> bool {
         self.array(ty).is_some_and(|array| array.role != ArrayRole::Plain)
     }

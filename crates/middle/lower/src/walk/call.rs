@@ -98,7 +98,12 @@ fn evaluate_arguments(cx: &mut Walker<'_>, id: FunctionId, arguments: &[Argument
             let lvalue = locate_target(cx, argument.value)?;
             let is_this = position == 0 && cx.program[id].has_this && !matches!(lvalue.root, Root::Texel(_));
             let may_refer = cx.code.needs.references.contains(&parameter) && lvalue.ty == argument.ty;
-            if is_this || may_refer && is_memory(&mut cx.code, &lvalue) || is_payload(cx, &lvalue, argument) {
+            let has_no_length = cx.types.is_unbounded(cx.program[parameter].ty);
+            if is_this
+                || has_no_length
+                || may_refer && is_memory(&mut cx.code, &lvalue)
+                || is_payload(cx, &lvalue, argument)
+            {
                 Initial::Alias(lvalue)
             } else {
                 let initial = copy_in(cx, argument, &lvalue)?;

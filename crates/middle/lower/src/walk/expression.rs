@@ -1,18 +1,19 @@
 //! Evaluates expressions to their components.
 
 use hlslc_base::id::List;
+use hlslc_diagnostics::message::not_built;
 use hlslc_ir::{Builder, Op, Value};
 use hlslc_sema::tree::{Expression, ExpressionId, ExpressionKind, Step, UnaryOperator, VariableId, Yields};
 use hlslc_sema::types::TypeId;
 use smallvec::SmallVec;
 
-use super::locate::{locate, locate_target};
+use super::locate::{gives_length, locate, locate_target, with_length};
 use super::walker::Walker;
 use super::{bit_field, builtins, call, lazy};
 use crate::emit::{
     Emitter, Unrolled, Values, constant_component, convert, convert_component, ir_type, is_unset, lanewise, operators,
 };
-use crate::error::{Result, message};
+use crate::error::{Result, ensure, message};
 use crate::lvalue::{Lvalue, Root};
 
 pub fn evaluate(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Values> {
@@ -61,8 +62,9 @@ fn constant(code: &mut Emitter<'_>, bits: &[u64], ty: TypeId) -> Result<Values> 
 
 #[inline(never)]
 fn load(cx: &mut Walker<'_>, id: ExpressionId) -> Result<Values> {
-    let lvalue = locate(cx, id)?;
-    cx.code.begin_operation(cx.program[id].location);
+    let (lvalue, Expression { ty, location, .. }) = (locate(cx, id)?, cx.program[id]);
+    ensure!(lvalue.ty == ty || !cx.types.is_unbounded(ty), not_built(location, "the whole of an array of no length"));
+    cx.code.begin_operation(location);
     let mut values = cx.read(&lvalue)?;
     mark_unset(&mut cx.code, &lvalue, &mut values);
     Ok(values)
@@ -93,6 +95,10 @@ fn uninitialized(code: &mut Emitter<'_>, variable: VariableId, ty: TypeId) -> Va
 
 #[inline(never)]
 fn conversion(cx: &mut Walker<'_>, node: &Expression, operand: ExpressionId) -> Result<Values> {
+    if node.ty.numeric().is_none() && gives_length(cx, node, operand) {
+        let start = with_length(cx, node, operand)?;
+        return cx.read(&start);
+    }
     let values = evaluate(cx, operand)?;
     cx.code.begin_operation(node.location);
     convert(&mut cx.code, values, cx.program.type_of(operand), node.ty)

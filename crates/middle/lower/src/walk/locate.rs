@@ -1,13 +1,13 @@
 //! Evaluates expressions to lvalues, and to what variables start as.
 
+use hlslc_diagnostics::message::not_built;
 use hlslc_ir::{Op, Value};
 use hlslc_sema::layout::{Layout, Packing};
-use hlslc_sema::tree::{Expression, ExpressionId, ExpressionKind, Modifiers, VariableId};
+use hlslc_sema::tree::{Expression, ExpressionId, ExpressionKind, Modifiers, Storage, Variable, VariableId};
 use hlslc_sema::types::{ObjectKind, Reshape, TypeId};
 
 use super::builtins::used_object;
 use super::expression::{assign, evaluate, scalar};
-
 use super::walker::Walker;
 use crate::emit::{convert_component, scalar_of};
 use crate::error::{Result, ensure, message};
@@ -41,6 +41,7 @@ fn find(cx: &mut Walker<'_>, id: ExpressionId, purpose: Purpose) -> Result<Lvalu
         ExpressionKind::Field { base, .. } | ExpressionKind::Swizzle { base, .. } => {
             cx.nested(|cx| find(cx, base, purpose))?
         }
+        ExpressionKind::Convert(base) if gives_length(cx, node, base) => return with_length(cx, node, base),
         ExpressionKind::Convert(base) if purpose == Purpose::Write => cx.nested(|cx| find(cx, base, purpose))?,
         ExpressionKind::Construct(operands) if purpose == Purpose::Write => {
             return locate_parts(cx, &cx.program[operands], node.ty);
@@ -66,6 +67,20 @@ fn find(cx: &mut Walker<'_>, id: ExpressionId, purpose: Purpose) -> Result<Lvalu
     }
     lvalue.ty = node.ty;
     Ok(lvalue)
+}
+
+/// Whether a conversion takes the start of an array of no length.
+pub fn gives_length(cx: &Walker<'_>, node: &Expression, operand: ExpressionId) -> bool {
+    let (Some(to), from) = (cx.types.array(node.ty), cx.program.type_of(operand)) else { return false };
+    cx.types.is_unbounded(from) && cx.types.array(from).is_some_and(|from| from.element == to.element)
+}
+
+#[cold]
+pub fn with_length(cx: &mut Walker<'_>, node: &Expression, operand: ExpressionId) -> Result<Lvalue> {
+    let whole = cx.nested(|cx| locate(cx, operand))?;
+    let fits = cx.types.is_unbounded(whole.ty) || cx.types.components(whole.ty) >= cx.types.components(node.ty);
+    ensure!(fits, message::out_of_bounds(node.location));
+    Ok(Lvalue { ty: node.ty, ..whole })
 }
 
 #[inline(never)]
@@ -147,5 +162,25 @@ pub fn initial(cx: &mut Walker<'_>, variable: VariableId, value: ExpressionId) -
     }
     let lvalue = cx.nested(|cx| locate(cx, value))?;
     cx.code.begin_operation(cx.program[value].location);
+    if cx.types.is_unbounded(cx.program[variable].ty) {
+        return of_any_length(cx, variable, lvalue).map(Initial::Alias);
+    }
     initial_from(&mut cx.store, &mut cx.code, variable, lvalue)
+}
+
+/// What an array of no length stands for. It is a copy if the original could change meanwhile.
+#[cold]
+fn of_any_length(cx: &mut Walker<'_>, variable: VariableId, lvalue: Lvalue) -> Result<Lvalue> {
+    let Variable { is_written, location, .. } = cx.program[variable];
+    ensure!(!is_written, not_built(location, "a store to an array of no length that is not 'out'"));
+    let may_change = match lvalue.root {
+        Root::Slots(local) => local.variable.is_some_and(|id| cx.program[id].storage != Storage::Local),
+        Root::Memory(memory) => memory.is_writable,
+        _ => false,
+    };
+    if !may_change {
+        return Ok(lvalue);
+    }
+    let values = cx.read(&lvalue)?;
+    Ok(temporary(&mut cx.code, lvalue.ty, &values))
 }

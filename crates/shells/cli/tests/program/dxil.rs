@@ -102,3 +102,20 @@ fn a_manifest_builds_dxil() {
     assert_eq!(tags(&folder, "out/a.main.cso"), "SFI0 ISG1 OSG1 PSV0 RTS0 HASH DXIL");
     assert!(holds(&read(&folder, "out/a.main.json"), b"albedo") && holds(&read(&folder, "out/a.main.h"), b"g_main"));
 }
+
+#[test]
+fn an_unbounded_array_fills_a_parameter_that_has_a_length() {
+    let source = "Texture2D all[][3];
+                  float4 pick(Texture2D some[8][3]) { return some[7][1][0..xx]; }
+                  float4 main() : SV_Target { return pick(all); }";
+    let listing = succeed(folder(&[("a", source)]).path(), "-T ps_6_0 a");
+    assert!(listing.contains("@dx.op.createHandle(i32 57, i8 0, i32 0, i32 22, i1 false)"), "{listing}");
+}
+
+#[test]
+fn the_items_for_unnamed_bit_fields_come_last() {
+    let source = "struct B { uint a : 8; uint : 8; uint b : 16; uint : 0; };
+                  uint main() : SV_Target { B x = { 3, 5, 7, 9 }; return x.a * 10 + x.b; }";
+    let listing = succeed(folder(&[("a", source)]).path(), "-T ps_6_0 a");
+    assert!(listing.contains("i8 0, i32 35)"), "{listing}");
+}

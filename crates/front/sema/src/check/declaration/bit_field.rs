@@ -33,6 +33,7 @@ pub fn add(
     let width = match u32::try_from(expression::integer_constant(cx, width, "a bit field's width")?) {
         Ok(0) if cx.ast[name.symbol].is_empty() => {
             open.take_if(|_| by_size);
+            cx.build.program.types.structs[owner].empty_bit_fields += usize::from(by_size);
             return Ok(None);
         }
         Ok(width) if (1..=size).contains(&width) => width,

@@ -5,8 +5,8 @@ use hlslc_syntax::Special;
 use hlslc_syntax::ast::{self, Name};
 use smallvec::SmallVec;
 
-use super::{register, uniform, variable};
-use crate::build::{Flow, Frame};
+use super::{register, variable};
+use crate::build::{Flow, Frame, composite};
 use crate::builtins::modifier::Position;
 use crate::check::template::instance;
 use crate::check::{Checker, attribute, expression, lookup, specifier, statement};
@@ -251,10 +251,7 @@ fn parameter(cx: &mut Checker, written: &ast::Parameter, so_far: &[ast::Paramete
     }
     let ty = match specifier::with_inner_dimensions(cx, specified.ty, declared.dimensions)? {
         (ty, None) => ty,
-        (element, Some(_)) if cx.language().has_dxc_types && !cx.types().has_objects(element) => {
-            return Err(cx.build.report.shelve());
-        }
-        (element, Some(at)) if cx.language().has_dxc_types => uniform::unbounded(&mut cx.build, element, name, at)?,
+        (element, Some(at)) if cx.language().has_dxc_types => composite::unbounded(&mut cx.build, element, at)?,
         (_, Some(at)) => return cx.fail(message::implicit_array(at)),
     };
     cx.forbid_at(ty == TypeId::VOID, name, message::void_parameter)?;

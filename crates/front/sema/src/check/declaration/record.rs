@@ -122,7 +122,8 @@ fn complete(cx: &mut Checker, id: StructId, record: &ast::Record) -> Checked<()>
     let (types, declared) = (cx.types(), &cx.types().structs[id]);
     let (ty, younger) = (declared.ty, types.count_after(declared.ty));
     cx.build.program.types.structs[id].has_bit_fields = cx.language().has_bit_fields
-        && (!declared.bit_fields.is_empty() || declared.fields.iter().any(|field| types.has_bit_fields(field.ty)));
+        && (declared.bit_fields.len() + declared.empty_bit_fields > 0
+            || declared.fields.iter().any(|field| types.has_bit_fields(field.ty)));
     // Completing measures all the types since the struct was named.
     cx.build.report.spend(younger, record.location)?;
     layout::complete_struct(&mut cx.build.program.types, id);
@@ -226,9 +227,10 @@ fn inherit(cx: &mut Checker, id: StructId, record: &ast::Record, written: ast::T
             if std::iter::successors(Some(base), |&base| structs[base].base).count() >= NESTING {
                 return cx.fail(message::type_depth_limit(location, NESTING));
             }
-            let Struct { fields, bit_fields, interfaces, .. } = structs[base].clone();
+            let Struct { fields, bit_fields, empty_bit_fields, interfaces, .. } = structs[base].clone();
             let declared = &mut structs[id];
             (declared.base, declared.fields, declared.bit_fields) = (Some(base), fields, bit_fields);
+            declared.empty_bit_fields = empty_bit_fields;
             declared.interfaces.extend(interfaces);
             let bytes = size_of_val(&declared.fields[..])
                 + size_of_val(&declared.bit_fields[..])

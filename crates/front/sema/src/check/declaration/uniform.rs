@@ -14,7 +14,7 @@ use crate::tree::effect::{Global, Value};
 use crate::tree::{
     Annotated, Buffer, BufferId, BufferKind, ExpressionId, Modifiers, Reservation, Storage, Variable, VariableId,
 };
-use crate::types::{Array, ArrayRole, Contents, ObjectKind, ScalarType, TypeId, TypeKind};
+use crate::types::{Contents, ObjectKind, ScalarType, TypeId, TypeKind};
 
 pub fn declare(
     cx: &mut Checker,
@@ -182,13 +182,13 @@ fn with_all_digits(build: &mut Builder, value: ExpressionId, ty: TypeId, compone
 }
 
 /// The type of `Texture2D all[]`.
-pub fn unbounded(build: &mut Builder, element: TypeId, name: Name, location: Location) -> Checked<TypeId> {
+fn unbounded(build: &mut Builder, element: TypeId, name: Name, location: Location) -> Checked<TypeId> {
     let object = build.program.types.object(build.program.types.innermost(element).0);
     let is_resource = object.is_some_and(|object| object.kind.register_letter().is_some());
     if !is_resource || !build.options.language.has_unbounded_arrays {
         return build.fail_at(name, message::implicit_array_without_value);
     }
-    composite::array(build, Array { element, length: Array::UNBOUNDED, role: ArrayRole::Plain }, location)
+    composite::unbounded(build, element, location)
 }
 
 /// A `cbuffer` or a `tbuffer`.
