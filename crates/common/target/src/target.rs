@@ -89,8 +89,8 @@ pub struct Target {
     pub indexes_variables: bool,
     /// An index past the end of one of those may fault, so nothing is speculated on it.
     pub guards_arrays: bool,
-    /// A known index past the end of a uniform vector is an error, even if it is no literal.
-    pub checks_uniform_lanes: bool,
+    /// A known index past the end of a uniform vector or of a local array of resources is an error, though no literal.
+    pub checks_known_indexes: bool,
     /// An element of an array of resources can be picked at run time.
     pub indexes_resources: bool,
     /// So can it by a branch or a loop, and not only by an index.
@@ -225,7 +225,7 @@ impl Target {
             indexes_constants: true,
             indexes_variables: true,
             guards_arrays: false,
-            checks_uniform_lanes: false,
+            checks_known_indexes: false,
             indexes_resources: model >= Model::V5_1,
             chooses_resources: profile.is_model_6(),
             has_class_linkage: model == Model::V5_0,
@@ -318,7 +318,7 @@ impl Target {
             has_compute_gradients: profile.model >= Model::V6_6,
             checks_barriers: false,
             guards_arrays: true,
-            checks_uniform_lanes: true,
+            checks_known_indexes: true,
             widths_are_optional: true,
             has_sample_offsets: profile.model >= Model::V6_7,
             has_matrix_products: true,

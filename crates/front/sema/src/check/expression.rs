@@ -59,7 +59,7 @@ fn translate(cx: &mut Checker, id: ast::ExpressionId) -> Checked<ExpressionId> {
         Kind::Comma(all) => Ok(sequence(cx, all, location)),
         Kind::Cast { target, operand } => cast(cx, target, operand, location),
         Kind::Construct { target, arguments } => {
-            let ty = specifier::resolve(cx, target)?.ty;
+            let ty = specifier::of_constructor(cx, target)?;
             construct(cx, ty, arguments, location)
         }
         Kind::Call { callee, arguments } => call::check(cx, callee, arguments, location),

@@ -39,6 +39,17 @@ pub fn resolve_lazily(cx: &mut Checker, id: ast::TypeId) -> Checked<Specified> {
     Ok(specified)
 }
 
+/// The type that a constructor names. There DXC does not warn that it is promoted.
+#[inline]
+pub fn of_constructor(cx: &mut Checker, id: ast::TypeId) -> Checked<TypeId> {
+    match cx.ast[id].kind {
+        ast::TypeKind::Numeric(scalar, shape) if scalar.is_minimum_precision() && cx.language().has_dxc_types => {
+            Ok(TypeId::of(if cx.language().has_16_bit_types { scalar.promoted() } else { scalar }, shape))
+        }
+        _ => Ok(resolve(cx, id)?.ty),
+    }
+}
+
 /// As [`resolve`], without the `#pragma pack_matrix` that is in force.
 #[inline]
 fn resolve_as_written(cx: &mut Checker, id: ast::TypeId) -> Checked<Specified> {

@@ -29,9 +29,15 @@ pub fn apply_index(
         _ => 1,
     };
     let is_of_objects = code.types.object(code.types.innermost(element).0).is_some();
+    let is_checked = code.target.checks_known_indexes
+        && match lvalue.root {
+            Root::Uniform(_) => !lvalue.ty.is_matrix() && lvalue.ty.numeric().is_some(),
+            Root::Slots(_) => is_of_objects && length > 0 && store.trip.is_none(),
+            _ => false,
+        };
     let constant = match code.constant(index) {
         // The range of a resource is then left to run time.
-        Some(constant) if is_of_objects && code.target.indexes_resources && constant >= length => None,
+        Some(constant) if is_of_objects && code.target.indexes_resources && constant >= length && !is_checked => None,
         None if is_of_objects && length == 1 => Some(0),
         constant => constant,
     };
@@ -46,10 +52,7 @@ pub fn apply_index(
         return Ok(());
     }
     if is_past_the_end {
-        let is_uniform_lane =
-            matches!(lvalue.root, Root::Uniform(_)) && !lvalue.ty.is_matrix() && lvalue.ty.numeric().is_some();
-        lvalue.root =
-            Root::OutOfRange { is_literal: is_literal || is_uniform_lane && code.target.checks_uniform_lanes };
+        lvalue.root = Root::OutOfRange { is_literal: is_literal || is_checked };
         return Ok(());
     }
     let step = code.types.components(element);

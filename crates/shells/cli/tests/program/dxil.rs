@@ -119,3 +119,21 @@ fn the_items_for_unnamed_bit_fields_come_last() {
     let listing = succeed(folder(&[("a", source)]).path(), "-T ps_6_0 a");
     assert!(listing.contains("i8 0, i32 35)"), "{listing}");
 }
+
+#[test]
+fn a_local_array_of_resources_has_no_element_past_its_end() {
+    let source = "Buffer a, b; float4 main() : SV_Target { Buffer both[2] = { a, b }; uint k = K; return both[k][0]; }";
+    let folder = folder(&[("a", source)]);
+    succeed(folder.path(), "-T ps_6_0 a -DK=1");
+    assert!(run(folder.path(), "-T ps_6_0 a -DK=2").2.contains("out of bounds"));
+}
+
+#[test]
+fn a_constructor_draws_no_warning_of_promotion_and_a_template_takes_a_stream() {
+    let source = "struct V { float4 p : SV_Position; };
+                  template<typename T> void emit(T all) { all.Append((V)min12int2(1, 2).x); }
+                  [maxvertexcount(1)] void main(point V v[1], inout PointStream<V> all) { emit(all); }";
+    let folder = folder(&[("a", source)]);
+    assert!(succeed(folder.path(), "-T gs_6_0 a -WX").contains("emitStream"));
+    succeed(folder.path(), "-T gs_6_2 a -WX -enable-16bit-types");
+}

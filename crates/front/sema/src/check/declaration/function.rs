@@ -259,7 +259,7 @@ fn parameter(cx: &mut Checker, written: &ast::Parameter, so_far: &[ast::Paramete
     if cx.language().checks_stream_parameters && !modifiers.contains(Modifiers::IN | Modifiers::OUT) {
         let object = cx.types().object(cx.types().innermost(ty).0);
         let is_stream = object.is_some_and(|object| matches!(object.kind, ObjectKind::Stream(_)));
-        cx.forbid_at(is_stream, name, message::stream_parameter)?;
+        cx.forbid_at(is_stream && !cx.scopes.is_in_template(), name, message::stream_parameter)?;
     }
     if modifiers.contains(Modifiers::OUT) {
         cx.forbid_at(declared.initializer.is_some() && !cx.language().has_dxc_calls, name, message::output_default)?;
