@@ -315,7 +315,7 @@ static void reflections() {
         TextureCube<float> shadow;
         SamplerComparisonState nearer;
         [numthreads(8, 4, 2)] void main(uint i : SV_GroupIndex) {
-            found.Append(sun.flags + bones[i].x + bases[i].rest + lights[1][i].key + layers[i].Load(0, 0).x);
+            found.Append(sun.flags + bones[i].x + bases[i].rest + lights[1][i].key / i + layers[i].Load(0, 0).x);
             image[i.xx] = shadow.SampleCmpLevelZero(nearer, 1, view[0][0]), raw.Store(0, WaveGetLaneCount());
         })hlsl", {L"-Tcs_6_2", L"-enable-16bit-types"});
     reflect("a pixel", R"hlsl(
