@@ -199,6 +199,8 @@ pub struct DxilOptions {
     /// `-Qkeep_reflect_in_dxil`, `-Qstrip_reflect_from_dxil`: whether the code itself has names and layouts. By default
     /// it does only for validators before 1.5.
     pub reflection_in_code: Option<bool>,
+    /// `-enable-payload-qualifiers`, `-disable-payload-qualifiers`. By default they count from Shader Model 6.7.
+    pub payload_qualifiers: Option<bool>,
     /// `-Qstrip_reflect`: write no part for reflection.
     pub strip_reflection: bool,
 }

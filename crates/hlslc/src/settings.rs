@@ -111,6 +111,9 @@ pub fn switches(options: &Options) -> Switches {
 pub fn checker(options: &Options) -> hlslc_sema::Options {
     hlslc_sema::Options {
         majority: if options.matrix_packing == MatrixPacking::RowMajor { Majority::Row } else { Majority::Column },
+        has_payload_qualifiers: options.profile.0.stage == Stage::Library
+            && !is_for_vulkan(options)
+            && options.dxil.payload_qualifiers.unwrap_or(options.profile.0.model >= Model::V6_7),
         #[cfg(feature = "effects")]
         named_values: if options.profile.0.stage == Stage::Effect { Some(hlslc_fx::states::named_value) } else { None },
         ..hlslc_sema::Options::new(options.profile.0, switches(options))

@@ -2,6 +2,7 @@
 
 use hlslc_base::{Location, Ordinal};
 use hlslc_container::root_signature::RootSignature;
+use hlslc_interface::Subobject;
 use hlslc_ir::{Liveness, Module};
 use hlslc_target::Profile;
 use hlslc_target::vulkan::Denormals;
@@ -74,6 +75,8 @@ pub struct Source<'a> {
     pub members: &'a [Export<'a>],
     /// The symbols of the variables that are resources, in order. Any other resource has its name for one.
     pub resources: &'a [(Ordinal, String)],
+    /// A root signature has its bytes beside it.
+    pub subobjects: &'a [(&'a Subobject, Vec<u8>)],
 }
 
 /// A shader or a function of a library. Each declared resource has the same id in all of them.

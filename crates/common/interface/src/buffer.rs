@@ -100,11 +100,28 @@ pub struct Member {
     pub stated_offset: Option<u32>,
     /// Those that it holds, if it is only the word for them.
     pub bit_fields: Vec<BitField>,
+    /// Of a field of a payload, if such are in force.
+    pub access: Option<PayloadAccess>,
+}
+
+/// Which stages of ray tracing read and write a field of a payload, in DXIL's bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PayloadAccess(pub u16);
+
+impl PayloadAccess {
+    /// Four bits for each, in this order.
+    pub const STAGES: [&str; 4] = ["caller", "closesthit", "miss", "anyhit"];
+    pub const READ: u16 = 1;
+    pub const WRITE: u16 = 2;
+
+    pub const fn has(self, stage: usize, access: u16) -> bool {
+        self.0 >> (4 * stage) & access != 0
+    }
 }
 
 impl Member {
     pub fn new(name: impl Into<String>, ty: TypeId, offset: u32) -> Self {
-        Self { name: name.into(), ty, offset, stated_offset: None, bit_fields: Vec::new() }
+        Self { name: name.into(), ty, offset, stated_offset: None, bit_fields: Vec::new(), access: None }
     }
 }
 

@@ -17,8 +17,8 @@ mod semantics;
 mod varying;
 
 pub use buffer::{
-    BitField, Buffer, BufferId, Encoding, Member, REGISTER_BYTES, Relatives, Scalar, Type, TypeClass, TypeId, Variable,
-    WORD_BYTES,
+    BitField, Buffer, BufferId, Encoding, Member, PayloadAccess, REGISTER_BYTES, Relatives, Scalar, Type, TypeClass,
+    TypeId, Variable, WORD_BYTES,
 };
 pub use interface::Interface;
 pub use linkage::{Class, ClassId, Instance, Linkage, Pointer, PointerId};
@@ -33,7 +33,7 @@ pub use resource::{
     Dimension, Extent, Heap, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType,
     StaticRegisters,
 };
-pub use routine::{Formal, ImportId, RayValue, Routine};
+pub use routine::{Formal, ImportId, RayValue, Routine, Subobject, SubobjectKind};
 pub use semantics::{Site, interpret_semantic, is_system_semantic, split_semantic};
 pub use varying::{
     ComponentType, Interpolation, Precision, Signature, SystemValue, Varying, VaryingArray, VaryingId, VaryingRegister,

@@ -1,7 +1,7 @@
 //! The functions of Shader Model 6 that take values and no signatures: the stages of ray tracing, and what libraries
 //! export and import.
 
-use hlslc_base::define_id;
+use hlslc_base::{Location, define_id};
 
 use crate::buffer::TypeId;
 
@@ -78,4 +78,44 @@ impl RayValue {
                 | WorldToObject
         )
     }
+}
+
+/// A part of a ray tracing pipeline's state that a library declares.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Subobject {
+    pub name: String,
+    pub kind: SubobjectKind,
+    pub numbers: Vec<u32>,
+    /// Of a hit group: its any-hit, closest-hit and intersection shaders. Of an association: the subobject, and then the
+    /// exports. Of a root signature: its source.
+    pub texts: Vec<String>,
+    pub location: Location,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SubobjectKind {
+    StateObjectConfig,
+    GlobalRootSignature,
+    LocalRootSignature,
+    Association,
+    ShaderConfig,
+    PipelineConfig,
+    PipelineConfigWithFlags,
+    TriangleHitGroup,
+    ProceduralHitGroup,
+}
+
+impl SubobjectKind {
+    /// Each with the name of its type, and how many numbers and texts initialize it.
+    pub const ALL: [(Self, &str, usize, usize); 9] = [
+        (Self::StateObjectConfig, "StateObjectConfig", 1, 0),
+        (Self::GlobalRootSignature, "GlobalRootSignature", 0, 1),
+        (Self::LocalRootSignature, "LocalRootSignature", 0, 1),
+        (Self::Association, "SubobjectToExportsAssociation", 0, 2),
+        (Self::ShaderConfig, "RaytracingShaderConfig", 2, 0),
+        (Self::PipelineConfig, "RaytracingPipelineConfig", 1, 0),
+        (Self::PipelineConfigWithFlags, "RaytracingPipelineConfig1", 2, 0),
+        (Self::TriangleHitGroup, "TriangleHitGroup", 0, 2),
+        (Self::ProceduralHitGroup, "ProceduralPrimitiveHitGroup", 0, 3),
+    ];
 }

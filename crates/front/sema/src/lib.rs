@@ -29,6 +29,7 @@ mod library;
 pub mod names;
 mod options;
 mod overload;
+mod payload;
 mod report;
 mod symbol;
 mod templates;

@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 use crate::builtins::attribute::SHADER;
 use crate::entry::{Entry, entry_with_arguments};
 use crate::options::Options;
+use crate::payload;
 use crate::tree::{Direction, ExpressionKind, Function, FunctionId, Modifiers, Program, Variable};
 use crate::types::{ObjectKind, TypeId};
 
@@ -54,6 +55,10 @@ pub fn members(
         let own = Options { profile: Profile { stage, ..options.profile }, ..*options };
         let entry = entry_with_arguments(program, names, (id, &[]), &own, diagnostics)?;
         check_signature(program, names, id, stage).map_err(|error| diagnostics.fail(error))?;
+        if options.has_payload_qualifiers && matches!(stage, Stage::AnyHit | Stage::ClosestHit | Stage::Miss) {
+            let Variable { ty, location, .. } = program[program[function.parameters][0]];
+            payload::check(&program.types, names, ty, location).map_err(|error| diagnostics.fail(error))?;
+        }
         of_patches.extend(entry.attributes.patch_constant_function);
         members.push(Member { stage, entry });
     }

@@ -2,9 +2,11 @@
 
 use hlslc_base::Location;
 use hlslc_diagnostics::message::api as message;
+use hlslc_diagnostics::message::library::local_flag_in_global;
 use hlslc_diagnostics::{Diagnostic, Reported};
 use hlslc_dxil::description::Validator;
 use hlslc_dxil::{Export, Source};
+use hlslc_interface::{Subobject, SubobjectKind};
 use hlslc_sema::tree::Program;
 use hlslc_target::Target;
 use hlslc_target::vulkan::Denormals;
@@ -47,7 +49,26 @@ fn write_library(
     for Member { code: Optimised { module, liveness }, symbols, .. } in members {
         exports.extend(symbols.iter().map(|symbol| Export { symbol, module, liveness }));
     }
-    let source = Source { profile: options.profile.0, members: &exports, resources: &program.symbols.resources };
+    let mut subobjects = Vec::with_capacity(program.subobjects.len());
+    for subobject @ Subobject { name, kind, texts, location, .. } in &program.subobjects {
+        let mut data = Vec::new();
+        if let SubobjectKind::GlobalRootSignature | SubobjectKind::LocalRootSignature = kind {
+            let mut signature = Declared::parse(&texts[0], *location, options, &mut session.diagnostics)?.signature;
+            if *kind == SubobjectKind::LocalRootSignature {
+                signature.make_local();
+            } else if signature.is_local() {
+                return Err(session.diagnostics.fail(local_flag_in_global(*location, name)));
+            }
+            data = signature.to_chunk();
+        }
+        subobjects.push((subobject, data));
+    }
+    let source = Source {
+        subobjects: &subobjects,
+        profile: options.profile.0,
+        members: &exports,
+        resources: &program.symbols.resources,
+    };
     hlslc_dxil::generate_library(&source, &back_end, &mut session.diagnostics)
 }
 

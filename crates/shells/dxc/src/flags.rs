@@ -100,6 +100,8 @@ pub const COMPILER: &[Flag<Draft>] = &[
     ("/exports", "keep only these functions of a library: name;new,other=name", Value("names", add_exports)),
     ("/export-shaders-only", "keep only its shaders", Switch(|it| it.request.options.exports_shaders_only = true)),
     ("/default-linkage", "whether it exports functions that do not say export", Words("internal|external", set_linkage)),
+    ("/enable-payload-qualifiers", "heed them in lib_6_6 too", Switch(|it| it.dxil().payload_qualifiers = Some(true))),
+    ("/disable-payload-qualifiers", "ignore them", Switch(|it| it.dxil().payload_qualifiers = Some(false))),
 
     ("/WX", "treat warnings as errors", Switch(|it| it.request.options.warnings_are_errors = true)),
     ("-W", "no-NAME hides a kind of warning, and error=NAME makes it an error",
@@ -124,7 +126,6 @@ pub const COMPILER: &[Flag<Draft>] = &[
     ("/no-legacy-cbuf-layout", "", Hint("")), ("/not_use_legacy_cbuf_load", "", Hint("")),
     ("/Zs", "", Hint("")), ("/Zss", "", Hint("")), ("/Zsb", "", Hint("")), ("/Qembed_debug", "", Hint("")),
     ("/Qsource_in_debug_module", "", Hint("")), ("/Qpdb_in_private", "", Hint("")),
-    ("/enable-payload-qualifiers", "", Hint("")), ("/disable-payload-qualifiers", "", Hint("")),
     ("/encoding", "", Words("utf8", |_, words| if words[0].eq_ignore_ascii_case("utf8") { Some(()) } else { None })),
 
     ("/Odump", "", NotBuilt), ("/ast-dump", "", NotBuilt), ("/ast-dump-implicit", "", NotBuilt), ("-verify", "", NotBuilt),

@@ -13,7 +13,7 @@ mod survey;
 
 use hlslc_base::{IdVec, Ordinal};
 use hlslc_diagnostics::Diagnostic;
-use hlslc_interface::{Interface, ResourceId, Signature, Type, TypeClass, TypeId, VaryingId};
+use hlslc_interface::{Interface, ResourceId, Signature, Subobject, Type, TypeClass, TypeId, VaryingId};
 use hlslc_ir::{Liveness, Module, find_usage};
 
 pub use self::layouts::numbers;
@@ -81,7 +81,8 @@ pub fn declare_library(source: &Source<'_>, options: &Options<'_>) -> Result<(Li
         Err(_) => range.name.clone(),
     };
     let symbols = whole.ranges.iter().zip(origins).map(symbol).collect();
-    Ok((Library { whole, symbols, binding_space: options.binding_space, members: Vec::new() }, members))
+    let subobjects = source.subobjects.iter().map(|(it, data)| (Subobject::clone(it), data.clone())).collect();
+    Ok((Library { subobjects, whole, symbols, binding_space: options.binding_space, members: Vec::new() }, members))
 }
 
 fn of_options(options: &Options<'_>) -> Flags {

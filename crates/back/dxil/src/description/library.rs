@@ -1,5 +1,7 @@
 //! What a library declares: resources, which all its functions share, and for each function what a shader does.
 
+use hlslc_interface::Subobject;
+
 use super::{Description, Leaf};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +13,8 @@ pub struct Library {
     /// `-auto-binding-space`. Without one, a resource that names no register has none.
     pub binding_space: Option<u32>,
     pub members: Vec<Member>,
+    /// A root signature has its bytes beside it.
+    pub subobjects: Vec<(Subobject, Vec<u8>)>,
 }
 
 /// A shader, or an exported function, whose stage is `Library`.

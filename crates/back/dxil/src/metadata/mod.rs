@@ -12,7 +12,7 @@ use hlslc_bitcode::FunctionId;
 pub use self::read::read;
 pub use self::read_types::without_arrays;
 pub use self::write::{Detail, Writer};
-pub use self::write_types::{Variable, add_variables, matrix_type, scalar};
+pub use self::write_types::{Variable, add_variables, annotate_payloads, matrix_type, scalar};
 
 /// The functions that the pipeline calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,6 +6,7 @@ pub const VALIDATOR: &str = "dx.valver";
 pub const MODEL: &str = "dx.shaderModel";
 pub const RESOURCES: &str = "dx.resources";
 pub const ANNOTATIONS: &str = "dx.typeAnnotations";
+pub const PAYLOADS: &str = "dx.dxrPayloadAnnotations";
 pub const DEPENDENCIES: &str = "dx.viewIdState";
 pub const ENTRIES: &str = "dx.entryPoints";
 pub const COUNTERS: &str = "dx.counters";

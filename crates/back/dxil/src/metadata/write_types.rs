@@ -2,12 +2,12 @@
 
 use hlslc_base::IdVec;
 use hlslc_bitcode::{Alignment, CastOp, Constant, Global, Linkage, Module, TypeId, ValueId};
-use hlslc_interface::{ComponentType, Extent, RegisterClass};
+use hlslc_interface::{ComponentType, Extent, PayloadAccess, RegisterClass};
 use hlslc_target::Model;
 use smallvec::SmallVec;
 
 use super::read_types::without_arrays;
-use super::tags::{annotation, field};
+use super::tags::{PAYLOADS, annotation, field};
 use super::tuple::{Nodes, Operand, Operands};
 use crate::description::{
     Component, Description, Field, Kind, Leaf, Library, Parameter, Range, Shape, StructId, Validator,
@@ -220,4 +220,17 @@ pub fn annotate_function(nodes: &mut Nodes, parameters: &[Parameter]) -> Operand
     };
     let all: Operands = parameters.iter().map(annotate).collect();
     nodes.tuple(&all)
+}
+
+/// Each list starts with the tag 0: that of the structs, and that of a field's access.
+pub fn annotate_payloads(module: Module, payloads: &[(TypeId, Vec<PayloadAccess>)]) -> Module {
+    let mut nodes = Nodes::new(module);
+    let mut all = Operands::from_slice(&[nodes.word(0)]);
+    for (ty, fields) in payloads {
+        let fields: Operands = fields.iter().map(|access| nodes.words(&[0, access.0.into()])).collect();
+        all.extend([nodes.undefined(*ty), nodes.tuple(&fields)]);
+    }
+    let all = nodes.tuple(&all);
+    nodes.name(PAYLOADS, all);
+    nodes.module
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use hlslc_bitcode::Module;
 use hlslc_container::Block;
-use hlslc_interface::{Interpolation, RegisterClass, Signature, SystemValue};
+use hlslc_interface::{Interpolation, RegisterClass, Signature, Subobject, SubobjectKind, SystemValue};
 use hlslc_target::Stage;
 use rustc_hash::FxHashMap;
 
@@ -23,6 +23,8 @@ const TEXTS: u32 = 1;
 const LISTS: u32 = 2;
 const RESOURCES: u32 = 3;
 const FUNCTIONS: u32 = 4;
+const BYTES: u32 = 5;
+const SUBOBJECTS: u32 = 6;
 const ELEMENTS: u32 = 13;
 
 /// Beside the features of `SFI0`.
@@ -40,6 +42,8 @@ struct Tables<'a> {
     texts: Vec<u8>,
     known_texts: FxHashMap<&'a str, u32>,
     lists: Pool,
+    /// Of root signatures.
+    bytes: Pool,
     records: BTreeMap<u32, Pool>,
 }
 
@@ -47,7 +51,13 @@ struct Tables<'a> {
 pub fn write(module: &Module, library: &Library, needs: &[Needs]) -> Vec<u8> {
     use RegisterClass::{ConstantBuffer, Sampler, Texture, View};
     let (known_texts, ranges) = ([("", 0)].into_iter().collect(), &library.whole.ranges);
-    let mut tables = Tables { texts: vec![0], known_texts, lists: Pool::default(), records: BTreeMap::new() };
+    let mut tables = Tables {
+        texts: vec![0],
+        known_texts,
+        lists: Pool::default(),
+        bytes: Pool::default(),
+        records: BTreeMap::new(),
+    };
     let mut rows = vec![0; ranges.len()];
     for class in [ConstantBuffer, Sampler, Texture, View] {
         for (position, range) in ranges.iter().enumerate().filter(|(_, range)| range.ty.class == class) {
@@ -58,11 +68,16 @@ pub fn write(module: &Module, library: &Library, needs: &[Needs]) -> Vec<u8> {
     imports.sort_unstable();
     imports.into_iter().for_each(|&id| _ = tables.text(&module[module[id].name]));
     needs.iter().for_each(|it| tables.function(module, &library.members[it.member], it, &rows));
+    library.subobjects.iter().for_each(|(subobject, data)| tables.subobject(subobject, data));
     tables.finish()
 }
 
 fn bytes(bytes: [u32; 4]) -> u32 {
     u32::from_le_bytes(bytes.map(|byte| byte as u8))
+}
+
+fn words_of(bytes: &[u8]) -> Vec<u32> {
+    bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
 }
 
 fn bits<const N: usize>(bits: [bool; N]) -> u32 {
@@ -174,10 +189,37 @@ impl<'a> Tables<'a> {
         self.list(records)
     }
 
+    fn subobject(&mut self, Subobject { name, kind, numbers, texts, .. }: &'a Subobject, data: &[u8]) {
+        use SubobjectKind as K;
+        let name = self.text(name);
+        let (number, fields) = match kind {
+            K::StateObjectConfig => (0, numbers.clone()),
+            K::GlobalRootSignature | K::LocalRootSignature => {
+                let Pool { words, known } = &mut self.bytes;
+                let start = *known.entry(words_of(data)).or_insert_with_key(|own| {
+                    words.extend(own);
+                    (words.len() - own.len()) as u32
+                });
+                (1 + u32::from(*kind == K::LocalRootSignature), vec![4 * start, data.len() as u32])
+            }
+            K::Association => {
+                let mut texts: Vec<_> = texts.iter().map(|text| self.text(text)).collect();
+                (8, vec![texts.remove(0), self.list(texts)])
+            }
+            K::ShaderConfig => (9, numbers.clone()),
+            K::PipelineConfig => (10, numbers.clone()),
+            K::TriangleHitGroup | K::ProceduralHitGroup => {
+                let shaders = texts.iter().map(|text| self.text(text));
+                (11, [u32::from(*kind == K::ProceduralHitGroup)].into_iter().chain(shaders).collect())
+            }
+            K::PipelineConfigWithFlags => (12, numbers.clone()),
+        };
+        self.record(SUBOBJECTS, [number, name].into_iter().chain(fields).chain([0; 4]).take(6).collect());
+    }
+
     fn finish(mut self) -> Vec<u8> {
         self.texts.resize(self.texts.len().next_multiple_of(4), 0);
-        let texts = self.texts.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-        let mut parts: Vec<(u32, Vec<u32>)> = vec![(TEXTS, texts), (LISTS, self.lists.words)];
+        let mut parts = vec![(TEXTS, words_of(&self.texts)), (LISTS, self.lists.words), (BYTES, self.bytes.words)];
         for (kind, Pool { words, known }) in self.records {
             let header = [known.len() as u32, (4 * words.len() / known.len()) as u32];
             parts.push((kind, [&header[..], &words].concat()));

@@ -30,7 +30,7 @@ use self::context::Context;
 use self::structs::Structs;
 use crate::declare::Declared;
 use crate::description::Library;
-use crate::metadata::{Entries, Variable, add_variables};
+use crate::metadata::{Entries, Variable, add_variables, annotate_payloads};
 use crate::options::{Export, Options};
 
 const TRIPLE: &str = "dxil-ms-dx";
@@ -67,6 +67,9 @@ pub fn write(
             let mut cx = Context::new(&mut code, &module.interface, declared, &body.function, liveness);
             flow::write(&mut cx, options.is_exact)?;
         }
+    }
+    if !code.common.structs.payloads.is_empty() {
+        code.module = annotate_payloads(code.module, &code.common.structs.payloads);
     }
     Ok(Written { module: code.module, entries, variables: code.common.variables })
 }

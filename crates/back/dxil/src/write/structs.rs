@@ -2,7 +2,7 @@
 //! one bit as a value and a word in memory.
 
 use hlslc_bitcode::{Module, Type as Llvm, TypeId};
-use hlslc_interface::{Interface, Routine};
+use hlslc_interface::{Interface, Member, PayloadAccess, Routine};
 use rustc_hash::FxHashMap;
 
 use crate::declare::{is_value, numbers};
@@ -11,16 +11,20 @@ use crate::metadata::{matrix_type, scalar};
 
 pub type Described = hlslc_interface::TypeId;
 
-/// The structs of a module by their names, of which no two may have the same.
 #[derive(Default)]
-pub struct Structs(FxHashMap<String, TypeId>);
+pub struct Structs {
+    /// Those of the module by their names, of which no two may have the same.
+    named: FxHashMap<String, TypeId>,
+    /// Those whose fields say which stages of ray tracing read and write them.
+    pub payloads: Vec<(TypeId, Vec<PayloadAccess>)>,
+}
 
 impl Structs {
     pub fn of(module: &Module) -> Self {
         let named = |id| {
             if let Llvm::Struct { name: Some(name), .. } = module[id] { Some((module[name].into(), id)) } else { None }
         };
-        Self(module.types.ids().filter_map(named).collect())
+        Self { named: module.types.ids().filter_map(named).collect(), payloads: Vec::new() }
     }
 
     /// The type that a variable has.
@@ -31,13 +35,20 @@ impl Structs {
             let mut name = [if ty.is_class { "class." } else { "struct." }, &ty.name].concat();
             loop {
                 let made = module.named_struct(&name, &fields);
-                if *self.0.entry(name.clone()).or_insert(made) == made {
+                if *self.named.entry(name.clone()).or_insert(made) == made {
+                    self.note_payload(made, &ty.members);
                     break made;
                 }
                 name += ".0";
             }
         });
         ty.lengths.iter().rev().fold(element, |inner, &length| module.types.array(inner, length))
+    }
+
+    fn note_payload(&mut self, ty: TypeId, members: &[Member]) {
+        if members.iter().any(|member| member.access.is_some()) && self.payloads.iter().all(|known| known.0 != ty) {
+            self.payloads.push((ty, members.iter().map(|member| member.access.unwrap_or_default()).collect()));
+        }
     }
 
     pub fn function(&mut self, module: &mut Module, interface: &Interface, routine: &Routine) -> TypeId {

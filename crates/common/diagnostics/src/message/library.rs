@@ -16,6 +16,16 @@ table! {
     Error 8301 invalid_payload(what) "{what} must be a struct of numbers";
     Error 8301 linked_object(function) "'{function}' is exported or imported, and so can pass only numbers";
     Error 8301 uniform_parameter(name) "'{name}': a shader of a library can have no uniform parameter";
+    Error 8304 not_a_payload(name) "'{name}' is used as a payload, so it must be declared with [raypayload]";
+    Error 8304 unknown_payload_stage(name) "'{name}' has no access to a payload: there are caller, anyhit, closesthit and miss";
+    Error 8304 unqualified_field(name) "'{name}' is in a payload, so it needs read(...) or write(...)";
+    Error 8304 qualified_payload(name) "'{name}' is a payload itself, whose own fields say who reads and writes them";
+    Error 8304 never_read(name, stage) "'{stage}' writes '{name}', but nothing reads it later";
+    Error 8304 never_written(name, stage) "'{stage}' reads '{name}', but nothing writes it earlier";
+    Error 8305 misplaced_subobject(name) "'{name}' is a subobject, so it must be one global outside any namespace";
+    Error 8305 subobject_values(name, count, what) "'{name}' must be initialized with {count} {what} in braces";
+    Error 8305 empty_subobject_text(name) "the first string of '{name}' cannot be empty";
+    Error 8305 local_flag_in_global(name) "'{name}' is a global root signature, and cannot have LOCAL_ROOT_SIGNATURE";
     Error 8303 no_such_export(name) "-exports names '{name}', but no function that can be exported has that name";
     Error 8303 exports_collide(name) "two functions of the library would have the name '{name}'";
     Error 8302 not_in_ray_stage(stages) "only these kinds of shader have this function: {stages}";

@@ -93,6 +93,15 @@ fn check_offsets(ranges: &[Range], at: Location) -> Result<(), Diagnostic> {
 }
 
 impl RootSignature {
+    /// Whether it describes the records of a shader table.
+    pub fn is_local(&self) -> bool {
+        self.flags & names::LOCAL != 0
+    }
+
+    pub fn make_local(&mut self) {
+        self.flags |= names::LOCAL;
+    }
+
     fn claims(&self) -> Vec<Claim> {
         let mut all = Vec::new();
         for &Parameter { visibility, ref kind } in &self.parameters {
@@ -156,7 +165,7 @@ impl RootSignature {
         bound: impl Iterator<Item = Registers<'a>>,
         at: Location,
     ) -> Result<(), Diagnostic> {
-        if self.flags & names::LOCAL != 0 && stage != Stage::Library {
+        if self.is_local() && stage != Stage::Library {
             return Err(message::local_signature(at));
         }
         let stage = names::visibility_of(stage);

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Builder, Call, conversion};
 use crate::builtins::intrinsic::{Intrinsic, RayCall};
+use crate::payload;
 use crate::report::Checked;
 use crate::tree::{Argument, Direction, ExpressionId, ExpressionKind};
 use crate::types::{ObjectKind, TypeId, TypeKind};
@@ -34,6 +35,10 @@ pub fn with_payload(build: &mut Builder, intrinsic: Intrinsic, call: Call) -> Ch
     if !build.program.types.is_plain_struct(passed) {
         return build
             .fail(invalid_payload(build.location(last), if is_report { "the attributes" } else { "a payload" }));
+    }
+    if build.options.has_payload_qualifiers && intrinsic == Intrinsic::Ray(RayCall::Trace) {
+        payload::check(&build.program.types, build.names, passed, build.location(last))
+            .or_else(|error| build.fail(error))?;
     }
     let mut arguments = SmallVec::<[Argument; 8]>::new();
     for (&value, &ty) in call.values.iter().zip(inputs) {

@@ -278,6 +278,7 @@ impl<'a> Layouts<'a> {
             let ty = self.declared(layout, field.type_alias, field.modifiers, interface);
             members.push(interface::Member {
                 stated_offset,
+                access: if declared.is_payload { Some(field.access.unwrap_or_default()) } else { None },
                 bit_fields,
                 ..interface::Member::new(&self.names[field.name], ty, offset)
             });

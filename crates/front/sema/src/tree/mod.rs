@@ -50,6 +50,7 @@ pub struct Program {
     pub vulkan_attributes: Vec<VulkanAttribute>,
     pub effect: effect::Effect,
     pub symbols: Symbols,
+    pub subobjects: Vec<hlslc_interface::Subobject>,
 
     pub expressions: IdVec<ExpressionId, Expression>,
     pub loops: IdVec<LoopId, Loop>,

@@ -12,6 +12,8 @@ pub struct Struct {
     pub location: Location,
     pub ty: TypeId,
     pub is_class: bool,
+    /// It has `[raypayload]`, and the qualifiers of its fields count.
+    pub is_payload: bool,
     /// The struct in whose braces it is defined.
     pub outer: Option<StructId>,
     pub base: Option<StructId>,
@@ -60,6 +62,7 @@ pub struct Field {
     pub majority: Majority,
     pub modifiers: Modifiers,
     pub semantic: Option<Semantic>,
+    pub access: Option<hlslc_interface::PayloadAccess>,
     /// Where it starts among the struct's components.
     pub first_component: u32,
     /// Where it starts in a buffer, from the start of the struct.

@@ -65,6 +65,8 @@ pub struct Bindings {
     pub pack_offset: Option<PackOffset>,
     /// Of a bit field.
     pub width: Option<ExpressionId>,
+    /// `read(...)` and `write(...)`, of a field of a payload.
+    pub access: Option<hlslc_interface::PayloadAccess>,
 }
 
 /// `register(t3)`, `register(ps_5_0, t3[2], space1)` or `register(space1)`

@@ -1,7 +1,9 @@
 //! Declarations, with their attributes, semantics and registers.
 
 use hlslc_base::List;
+use hlslc_diagnostics::message::library;
 use hlslc_diagnostics::message::syntax as message;
+use hlslc_interface::PayloadAccess;
 use smallvec::SmallVec;
 
 use super::path::{self, Usage};
@@ -366,15 +368,37 @@ fn some_bindings(parser: &mut Parser) -> Parsed<Bindings> {
             _ if parser.language.has_bit_fields && starts_width(parser) => {
                 bindings.width = Some(parser.nested(expression::in_angle_brackets)?);
             }
-            // Which stages of ray tracing read or write a field of a payload.
             _ if parser.language.has_cxx_grammar && parser.peek(1).kind == TokenKind::OpenParenthesis => {
-                parser.identifier().and_then(|_| expression::arguments(parser))?;
+                bindings.access.get_or_insert_default().0 |= payload_access(parser)?;
             }
             _ => bindings.semantic = Some(parser.identifier()?),
         }
     }
     bindings.registers = parser.ast.registers.add(registers);
     Ok(bindings)
+}
+
+/// The bits of `read(caller, miss)` or `write(anyhit)`.
+#[cold]
+fn payload_access(parser: &mut Parser) -> Parsed<u16> {
+    let access = match if parser.at(TokenKind::Identifier) { &parser.ast[parser.token.symbol()] } else { "" } {
+        "read" => PayloadAccess::READ,
+        "write" => PayloadAccess::WRITE,
+        _ => return Err(parser.unexpected("'read' or 'write'")),
+    };
+    let (_, _, mut bits) = (parser.advance(), parser.advance(), 0);
+    while !parser.eat(TokenKind::CloseParenthesis) {
+        if bits != 0 {
+            parser.expect(TokenKind::Comma)?;
+        }
+        let stage = parser.identifier()?;
+        let name = &parser.ast[stage.symbol];
+        match PayloadAccess::STAGES.iter().position(|known| known.eq_ignore_ascii_case(name)) {
+            Some(position) => bits |= access << (4 * position),
+            None => return Err(parser.error(library::unknown_payload_stage(stage.location, name))),
+        }
+    }
+    Ok(bits)
 }
 
 /// A name after the colon is a semantic, even if it names a constant.

@@ -266,9 +266,7 @@ fn unsigned(parser: &mut Parser) -> Parsed<TypeKind> {
 /// A definition, a declaration ahead of that, or `struct S` as the name of a type.
 fn record(parser: &mut Parser, kind: RecordKind) -> Parsed<TypeKind> {
     let (location, is_cxx) = (parser.advance().location, parser.language.has_cxx_grammar);
-    if is_cxx {
-        declaration::attributes(parser)?;
-    }
+    let attributes = if is_cxx { declaration::attributes(parser)? } else { List::EMPTY };
     let starts_body = |kind| matches!(kind, TokenKind::OpenBrace | TokenKind::Colon);
     let after = parser.peek(if is_cxx { ahead::path(parser, 0).1 } else { 1 }).kind;
     let (name, qualifier) = if starts_body(parser.token.kind) {
@@ -302,7 +300,8 @@ fn record(parser: &mut Parser, kind: RecordKind) -> Parsed<TypeKind> {
         parser.scopes.close_keeping_types(scope);
         members = Some(parsed?);
     }
-    let record = Record { kind, qualifier, name, bases: parser.ast.type_lists.add(bases), members, location };
+    let record =
+        Record { kind, attributes, qualifier, name, bases: parser.ast.type_lists.add(bases), members, location };
     Ok(TypeKind::Record(parser.ast.records.push(record)))
 }
 

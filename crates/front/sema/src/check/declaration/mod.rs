@@ -5,6 +5,7 @@ pub mod enumeration;
 pub mod function;
 pub mod record;
 pub mod register;
+mod subobject;
 pub mod uniform;
 mod using;
 pub mod variable;

@@ -91,6 +91,9 @@ pub fn fill(cx: &mut Checker, id: StructId, record: &ast::Record) -> Checked<Typ
     }
     let (space, waiting) = (cx.scopes.space_of(id), cx.inner_methods.len());
     let outer = cx.scopes.enter_definition(space);
+    let is_payload = cx.build.options.has_payload_qualifiers
+        && cx.ast[record.attributes].iter().any(|it| cx.ast[it.name.symbol].eq_ignore_ascii_case("raypayload"));
+    cx.build.program.types.structs[id].is_payload = is_payload;
     cx.build.program.types.structs[id].fields.reserve(members.len());
     let mut open = Open { id, record, word: None, methods: Vec::new() };
     let checked = members.iter().fold(inherited, |checked, &member| checked.and(declare_member(cx, &mut open, member)));
@@ -276,6 +279,7 @@ fn field(cx: &mut Checker, open: &mut Open, specified: Specified, declared: &ast
         majority: specified.majority.unwrap_or(cx.build.options.majority),
         modifiers,
         semantic: variable::semantic(&mut cx.build, &declared.bindings),
+        access: declared.bindings.access,
         // Until the struct is complete, it has only the components of its base.
         first_component: u32::MAX,
         offset: Packed::default(),

@@ -4,7 +4,7 @@ use hlslc_base::List;
 use hlslc_syntax::Special;
 use hlslc_syntax::ast::{self, Name};
 
-use super::uniform;
+use super::{subobject, uniform};
 use crate::build::Builder;
 use crate::builtins::modifier::{self, Position};
 use crate::check::{Checker, attribute, effect, expression, lookup, specifier};
@@ -39,6 +39,9 @@ pub fn declare(
     if cx.language().has_cxx_grammar {
         if attribute::has_unbuilt(cx, attributes) {
             return Err(cx.build.report.shelve());
+        }
+        if let Some(row) = subobject::row(cx, specified.ty) {
+            return subobject::declare(cx, row, position, declared);
         }
         let is_member = position == Position::Global && cx.scopes.current_struct().is_some();
         cx.forbid_at(!is_member && !cx.types().is_complete(specified.ty), declared.name, message::incomplete_type)?;
