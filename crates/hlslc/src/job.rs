@@ -24,10 +24,10 @@ pub struct BackEnd {
     pub write_library: Option<WriteLibrary>,
 }
 
-type WriteLibrary = fn(&Program, &[Member<'_>], &Options, &mut Session) -> Result<Vec<u8>, Reported>;
+type WriteLibrary = fn(&Program, Vec<Member<'_>>, &Options, &mut Session) -> Result<Vec<u8>, Reported>;
 
 /// A shader or a function of a library.
-#[cfg_attr(not(feature = "dxil"), expect(dead_code))]
+#[cfg_attr(not(any(feature = "dxil", feature = "spirv")), expect(dead_code))]
 pub struct Member<'a> {
     pub checked: Checked<'a>,
     pub code: Optimised,

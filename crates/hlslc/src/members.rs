@@ -6,6 +6,7 @@ use hlslc_base::Location;
 use hlslc_base::intern::Interner;
 use hlslc_diagnostics::message::{library as message, not_built};
 use hlslc_diagnostics::{Diagnostic, Reported};
+use hlslc_interface::{plain_name, renamed};
 use hlslc_lower::Checked;
 use hlslc_sema::tree::Program;
 use hlslc_target::{Profile, Stage};
@@ -14,9 +15,6 @@ use crate::back_end;
 use crate::job::{Job, Member, optimised};
 use crate::options::{Linkage, Options};
 use crate::session::Session;
-
-/// What comes before the name in a symbol.
-const SYMBOL_START: &str = "\u{1}?";
 
 pub fn compile(
     program: &Program,
@@ -46,30 +44,22 @@ pub fn compile(
     }
     session.ir = ir;
     check_symbols(&compiled, options).map_err(|error| session.diagnostics.fail(error))?;
-    write(program, &compiled, options, session)
+    write(program, compiled, options, session)
 }
 
 fn own_symbol(checked: Checked<'_>) -> &str {
     checked.program.symbol(checked.entry.function).expect("a member is not internal")
 }
 
-/// The name in a symbol, and all that follows that.
-fn split(symbol: &str) -> (&str, &str) {
-    let rest = symbol.strip_prefix(SYMBOL_START).unwrap_or(symbol);
-    rest.split_at(rest.find('@').unwrap_or(rest.len()))
-}
-
 fn is_named(symbol: &str, name: &str) -> bool {
-    symbol == name || split(symbol).0 == name
+    symbol == name || plain_name(symbol) == name
 }
 
 /// Those that a function is exported under. A shader that has signatures has only its name.
 fn symbols(own: &str, is_routine: bool, options: &Options) -> Vec<String> {
-    let (name, rest) = split(own);
-    let spell =
-        |name: &str| if is_routine { [SYMBOL_START, split(name).0, rest].concat() } else { split(name).0.into() };
+    let spell = |name| if is_routine { renamed(own, plain_name(name)) } else { plain_name(name).into() };
     match options.exports[..] {
-        [] => vec![spell(name)],
+        [] => vec![spell(own)],
         _ => options.exports.iter().filter(|(_, it)| is_named(own, it)).map(|(new, _)| spell(new)).collect(),
     }
 }
@@ -83,7 +73,7 @@ fn check_symbols(members: &[Member<'_>], options: &Options) -> Result<(), Diagno
     let mut taken: HashSet<_> = imports.map(|import| &import.symbol).collect();
     for Member { checked, symbols, .. } in members {
         if let Some(symbol) = symbols.iter().find(|symbol| !taken.insert(symbol)) {
-            return Err(message::exports_collide(checked.program[checked.entry.function].location, split(symbol).0));
+            return Err(message::exports_collide(checked.program[checked.entry.function].location, plain_name(symbol)));
         }
     }
     Ok(())

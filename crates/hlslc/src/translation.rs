@@ -42,7 +42,7 @@ pub fn translate(bytecode: &[u8], options: &SpirvOptions, diagnostics: &mut Diag
         states_offsets: false,
         attributes: &[],
     };
-    hlslc_spirv::generate(module, liveness, &back_end, diagnostics)
+    hlslc_spirv::generate(&mut [hlslc_spirv::EntryPoint { module, liveness, options: back_end }], diagnostics)
 }
 
 /// Also gives the rules that the bytecode allows a driver.

@@ -4,8 +4,8 @@ use hlslc_base::source::{Location, Ordinal};
 use hlslc_diagnostics::message::spirv as message;
 use hlslc_diagnostics::{Diagnostic, Diagnostics};
 use hlslc_interface::{
-    ComponentType, Dimension, InputPrimitive, Interface, Partitioning, Placement, Resource, ResourceKind, Scalar,
-    Signature, SystemValue, TypeClass,
+    ComponentType, Dimension, Extent, InputPrimitive, Interface, Partitioning, Placement, Resource, ResourceKind,
+    Scalar, Signature, SystemValue, TypeClass,
 };
 use hlslc_ir::{Function, Op, Type, Value};
 use hlslc_target::{STENCIL_MODES, Stage};
@@ -36,6 +36,21 @@ pub fn limits(unit: Unit<'_>, diagnostics: &mut Diagnostics) {
     }
     if is_dxc {
         varyings_of_dxc(unit, diagnostics);
+    }
+    if interface.profile.stage.traces_rays() {
+        rays(unit, diagnostics);
+    }
+}
+
+#[cold]
+fn rays(unit: Unit<'_>, diagnostics: &mut Diagnostics) {
+    if unit.options.settings.environment.spirv_version() < (1, 4) {
+        diagnostics.push(message::needs_spirv_1_4(Location::NONE, "ray tracing"));
+    }
+    let mut reports = unit.live_values().filter(|&(function, value)| function[value].op == Op::ReportHit);
+    let first = reports.next().map(|(function, value)| function[value].layout());
+    if let Some((function, value)) = reports.find(|&(function, value)| Some(function[value].layout()) != first) {
+        diagnostics.push(message::several_attributes(function.location(value)));
     }
 }
 
@@ -103,6 +118,7 @@ fn lack(interface: &Interface, function: &Function, value: Value) -> Option<Diag
     };
     let lacking = match instruction.op {
         Op::Instance => message::no_linkage,
+        Op::Call => message::no_imports,
         Op::BufferStatus => message::no_buffer_status,
         Op::Input if matches!(interface.profile.stage, Stage::Hull | Stage::Geometry) && is_layer() => {
             message::no_layer_input
@@ -138,6 +154,16 @@ pub fn attributes(placement: &Placement<'_>, options: &Options<'_>, diagnostics:
             diagnostics.push(message::several_stencil_modes(extra.location));
         }
     }
+    let is_used = |it: &&Attribute<'_>| {
+        placement
+            .interface
+            .resources
+            .enumerate()
+            .any(|(id, own)| Some(own.ordinal) == it.subject && placement.usage[id].is_used())
+    };
+    for extra in options.attributes.iter().filter(|it| it.kind == AttributeKind::ShaderRecord).filter(is_used).skip(1) {
+        diagnostics.push(message::several_shader_records(extra.location));
+    }
     for extra in options.attributes.iter().filter(|it| it.kind == AttributeKind::PushConstant).skip(1) {
         diagnostics.push(message::several_push_constants(extra.location));
     }
@@ -168,6 +194,14 @@ fn fault(placement: &Placement<'_>, attribute: &Attribute<'_>) -> Option<Fault> 
             message::misplaced_push_constant
         }
         AttributeKind::PushConstant | AttributeKind::ConstantId(_) => return None,
+        AttributeKind::ShaderRecord
+            if attribute.global.is_some() || lacks(|it| it.kind == ConstantBuffer && it.extent == Extent::Single) =>
+        {
+            message::misplaced_shader_record
+        }
+        AttributeKind::ShaderRecord if is_used && !interface.profile.stage.traces_rays() => {
+            message::misplaced_shader_record
+        }
         _ if attribute.global.is_some() => message::attribute_of_global,
         AttributeKind::ImageFormat(name) => match (formats::find(name), resource) {
             (None, _) => message::unknown_format,

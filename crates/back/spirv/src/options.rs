@@ -4,6 +4,7 @@ use hlslc_base::source::{Location, Ordinal};
 use hlslc_interface::{Extent, Resource, Variable};
 use hlslc_ir::{Function, Liveness, Module, Rules, Value};
 use hlslc_target::vulkan::SpirvOptions;
+use spirv::StorageClass;
 
 /// The `SpecId` of the constant that stands for the render target's sample count.
 pub const SAMPLE_COUNT_ID: u32 = 65535;
@@ -32,6 +33,11 @@ pub struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
+    /// How many resources come before the heaps.
+    pub fn declared_resources(self) -> usize {
+        self.module.interface.resources.iter().take_while(|resource| resource.heap.is_none()).count()
+    }
+
     pub fn live_values(self) -> impl Iterator<Item = (&'a Function, Value)> {
         let bodies = self.module.bodies.iter().zip(self.liveness);
         bodies.flat_map(|(body, liveness)| liveness.values().map(move |value| (&body.function, value)))
@@ -59,6 +65,7 @@ pub enum AttributeKind<'a> {
     InputAttachmentIndex(u32),
     ImageFormat(&'a str),
     PushConstant,
+    ShaderRecord,
     ConstantId(u32),
     Index(u32),
     BuiltIn(&'a str),
@@ -75,7 +82,8 @@ pub struct Stated<'a> {
     pub is_combined: bool,
     pub attachment: Option<u32>,
     pub image_format: Option<&'a str>,
-    pub is_pushed: bool,
+    /// Of a constant buffer that needs no descriptor.
+    pub home: Option<StorageClass>,
     pub index: Option<u32>,
     pub built_in: Option<&'a str>,
 }
@@ -90,7 +98,8 @@ impl<'a> Options<'a> {
                 AttributeKind::CombinedImageSampler => stated.is_combined = true,
                 AttributeKind::InputAttachmentIndex(index) => stated.attachment = Some(index),
                 AttributeKind::ImageFormat(name) => stated.image_format = Some(name),
-                AttributeKind::PushConstant => stated.is_pushed = true,
+                AttributeKind::PushConstant => stated.home = Some(StorageClass::PushConstant),
+                AttributeKind::ShaderRecord => stated.home = Some(StorageClass::ShaderRecordBufferKHR),
                 AttributeKind::Index(index) => stated.index = Some(index),
                 AttributeKind::BuiltIn(name) => stated.built_in = Some(name),
                 AttributeKind::ConstantId(_) | AttributeKind::Mode(_) => {}

@@ -15,7 +15,6 @@ pub use crate::kind::Kind;
 
 pub type Ids = SmallVec<[Id; 8]>;
 
-pub const ENTRY_POINT: Id = 2;
 pub const HEADER_WORDS: usize = 5;
 /// Keeps an instruction's length within its field.
 const LONGEST_NAME: usize = 1024;
@@ -31,7 +30,10 @@ pub struct Writer {
     pub block: Id,
     capabilities: Vec<Capability>,
     pub extensions: Vec<Extension>,
+    /// The function of the entry point that is being written, and its variables.
+    pub entry_point: Id,
     listed: Vec<Id>,
+    entry_points: Vec<u32>,
     modes: Vec<u32>,
     strings: Vec<u32>,
     /// The set of instructions that `printf` needs.
@@ -54,7 +56,7 @@ fn text(text: &str) -> Ids {
 
 impl Writer {
     pub fn new(version: Version) -> Self {
-        Self { version, bound: ENTRY_POINT + 1, capabilities: vec![Capability::Shader], ..Self::default() }
+        Self { version, bound: GLSL + 1, capabilities: vec![Capability::Shader], ..Self::default() }
     }
 
     pub fn id(&mut self) -> Id {
@@ -94,7 +96,7 @@ impl Writer {
     }
 
     pub fn numbered_mode(&mut self, mode: u32, operands: &[u32]) {
-        put(&mut self.modes, Op::ExecutionMode, &[ENTRY_POINT, mode], operands);
+        put(&mut self.modes, Op::ExecutionMode, &[self.entry_point, mode], operands);
     }
 
     pub fn name(&mut self, id: Id, name: &str) {
@@ -234,10 +236,26 @@ impl Writer {
     pub fn variable(&mut self, class: StorageClass, pointee: Id, initial: Option<Id>) -> Id {
         let ty = self.pointer(class, pointee);
         let id = self.global(Op::Variable, ty, &[class as u32].into_iter().chain(initial).collect::<Ids>());
-        if self.version >= LISTS_ALL_VARIABLES || matches!(class, StorageClass::Input | StorageClass::Output) {
-            self.listed.push(id);
-        }
+        self.list(class, id);
         id
+    }
+
+    /// Says that the entry point uses a variable.
+    pub fn list(&mut self, class: StorageClass, variable: Id) {
+        if self.version >= LISTS_ALL_VARIABLES || matches!(class, StorageClass::Input | StorageClass::Output) {
+            self.listed.push(variable);
+        }
+    }
+
+    pub fn begin_entry_point(&mut self, name: &str) {
+        self.entry_point = self.id();
+        self.name(self.entry_point, name);
+    }
+
+    pub fn end_entry_point(&mut self, model: ExecutionModel, name: &str) {
+        let rest = [&text(name)[..], &self.listed].concat();
+        put(&mut self.entry_points, Op::EntryPoint, &[model as u32, self.entry_point], &rest);
+        self.listed.clear();
     }
 
     pub fn statement(&mut self, op: Op, operands: &[u32]) {
@@ -288,7 +306,7 @@ impl Writer {
         self.value(Op::ExtInst, void, &[&[set, DEBUG_PRINTF, string], arguments].concat());
     }
 
-    pub fn finish(self, model: ExecutionModel, name: &str) -> Vec<u8> {
+    pub fn finish(self) -> Vec<u8> {
         const GENERATOR: u32 = 0;
         let version = u32::from_be_bytes([0, self.version.0, self.version.1, 0]);
         let mut head = vec![spirv::MAGIC_NUMBER, version, GENERATOR, self.bound, 0];
@@ -302,8 +320,7 @@ impl Writer {
         let addressing =
             if has_addresses { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
         put(&mut head, Op::MemoryModel, &[addressing as u32, MemoryModel::GLSL450 as u32], &[]);
-        put(&mut head, Op::EntryPoint, &[model as u32, ENTRY_POINT], &[&text(name)[..], &self.listed].concat());
-        for section in [&self.modes, &self.strings, &self.names, &self.decorations, &self.globals] {
+        for section in [&self.entry_points, &self.modes, &self.strings, &self.names, &self.decorations, &self.globals] {
             head.extend_from_slice(section);
         }
         let next = |at: &usize| Some(at + (self.decorations.get(*at)? >> LENGTH_SHIFT) as usize);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use expect_test::expect_file;
 use hlslc_diagnostics::Diagnostics;
 use hlslc_ir::{Liveness, Rules, parse_module};
-use hlslc_spirv::{Options, generate};
+use hlslc_spirv::{EntryPoint, Options, generate};
 use hlslc_target::vulkan::SpirvOptions;
 use rspirv::binary::Disassemble;
 
@@ -33,7 +33,7 @@ fn check(folder: &str) {
     for (path, text) in files(folder, "ir") {
         let module = parse_module(&text).unwrap();
         let liveness = vec![Liveness::of(&module.bodies[0].function)];
-        let bytes = generate(module, liveness, &options, &mut Diagnostics::default()).unwrap();
+        let bytes = generate(&mut [EntryPoint { module, liveness, options }], &mut Diagnostics::default()).unwrap();
         let mut written = rspirv::dr::load_bytes(bytes).unwrap();
         written.header = None;
         expect_file![path.with_extension("spvasm")].assert_eq(&(written.disassemble() + "\n"));

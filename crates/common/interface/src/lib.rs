@@ -33,7 +33,7 @@ pub use resource::{
     Dimension, Extent, Heap, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType,
     StaticRegisters,
 };
-pub use routine::{Formal, ImportId, RayValue, Routine, Subobject, SubobjectKind};
+pub use routine::{Formal, ImportId, RayValue, Routine, Subobject, SubobjectKind, plain_name, renamed};
 pub use semantics::{Site, interpret_semantic, is_system_semantic, split_semantic};
 pub use varying::{
     ComponentType, Interpolation, Precision, Signature, SystemValue, Varying, VaryingArray, VaryingId, VaryingRegister,

@@ -119,3 +119,16 @@ impl SubobjectKind {
         (Self::ProceduralHitGroup, "ProceduralPrimitiveHitGroup", 0, 3),
     ];
 }
+
+/// What comes before the name in a symbol.
+const SYMBOL_START: &str = "\u{1}?";
+
+/// A function's name without its namespaces. A shader that has signatures has only that for a symbol.
+pub fn plain_name(symbol: &str) -> &str {
+    symbol.strip_prefix(SYMBOL_START).and_then(|rest| rest.split('@').next()).unwrap_or(symbol)
+}
+
+/// The symbol that a function would have under another plain name.
+pub fn renamed(symbol: &str, name: &str) -> String {
+    [SYMBOL_START, name, &symbol[SYMBOL_START.len() + plain_name(symbol).len()..]].concat()
+}

@@ -191,7 +191,8 @@ impl RegisterBinding {
     }
 }
 
-/// SPIR-V has the six stages of shader models 4 and 5.
+/// SPIR-V has the shaders from model 4 on, and the libraries of model 6.
 pub fn has_profile(Profile { stage, model, .. }: Profile) -> bool {
-    model >= Model::V4_0 && !matches!(stage, Stage::Effect | Stage::RootSignature | Stage::Library | Stage::Texture)
+    let first = if stage == Stage::Library { Model::V6_0 } else { Model::V4_0 };
+    model >= first && !matches!(stage, Stage::Effect | Stage::RootSignature | Stage::Texture)
 }

@@ -32,7 +32,7 @@ pub fn members(
 ) -> Result<Vec<Member>, Reported> {
     let mut chosen = Vec::new();
     for (id, function) in program.functions.enumerate().filter(|(_, it)| it.body.is_some() || it.is_unbuilt) {
-        let stage = stage(program, names, function).map_err(|error| diagnostics.fail(error))?;
+        let stage = stage(program, names, function, options).map_err(|error| diagnostics.fail(error))?;
         let is_asked = stage.is_some() || function.is_exported;
         let is_chosen = match program.symbol(id) {
             Some(symbol) => is_exported(symbol, is_asked),
@@ -77,7 +77,12 @@ const IMPLIED: [(&str, Stage); 6] = [
 ];
 
 /// What the function's attributes say.
-fn stage(program: &Program, names: &Interner, function: &Function) -> Result<Option<Stage>, Diagnostic> {
+fn stage(
+    program: &Program,
+    names: &Interner,
+    function: &Function,
+    options: &Options,
+) -> Result<Option<Stage>, Diagnostic> {
     let mut found = None;
     for attribute in program[function.attributes].iter().filter(|it| names[it.name].eq_ignore_ascii_case(SHADER)) {
         let at = attribute.location;
@@ -94,7 +99,7 @@ fn stage(program: &Program, names: &Interner, function: &Function) -> Result<Opt
         }
     }
     let has = |name: &str| program[function.attributes].iter().any(|it| names[it.name].eq_ignore_ascii_case(name));
-    Ok(found.or_else(|| IMPLIED.iter().find(|row| has(row.0)).map(|row| row.1)))
+    Ok(found.or_else(|| IMPLIED.iter().find(|row| options.language.has_dxil_attributes && has(row.0)).map(|row| row.1)))
 }
 
 fn check_signature(program: &Program, names: &Interner, id: FunctionId, stage: Stage) -> Result<(), Diagnostic> {

@@ -63,6 +63,7 @@ fn wanted_subject(program: &Program, attribute: &VulkanAttribute) -> Option<(&'s
             (kind.is_some_and(has_format), "image_format", "global typed buffers and RW textures")
         }
         VulkanKind::PushConstant => (variable.is_some(), "push_constant", "a global struct"),
+        VulkanKind::ShaderRecord => (is_buffer || global.is_some(), "shader_record_ext", "a constant buffer"),
         VulkanKind::ConstantId(_) => {
             let scalar = global.and_then(|it| it.ty.numeric()).map(|it| it.scalar);
             (scalar.is_some_and(|it| !it.is_minimum_precision()), "constant_id", "a global without minimum precision")

@@ -40,13 +40,13 @@ fn write(Job { checked, options }: Job<'_>, code: Optimised, session: &mut Sessi
 
 fn write_library(
     program: &Program,
-    members: &[Member<'_>],
+    members: Vec<Member<'_>>,
     options: &Options,
     session: &mut Session,
 ) -> Result<Vec<u8>, Reported> {
     let back_end = settings(options).map_err(|error| session.diagnostics.fail(error))?;
     let mut exports = Vec::new();
-    for Member { code: Optimised { module, liveness }, symbols, .. } in members {
+    for Member { code: Optimised { module, liveness }, symbols, .. } in &members {
         exports.extend(symbols.iter().map(|symbol| Export { symbol, module, liveness }));
     }
     let mut subobjects = Vec::with_capacity(program.subobjects.len());

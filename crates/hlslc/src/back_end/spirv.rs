@@ -1,16 +1,17 @@
 //! SPIR-V, with the `[[vk::...]]` attributes of the source.
 
+use hlslc_base::Location;
 use hlslc_diagnostics::Reported;
 use hlslc_diagnostics::message::spirv as message;
-use hlslc_interface::ResourceFlags;
+use hlslc_interface::{ResourceFlags, plain_name};
 use hlslc_lower::Checked;
-use hlslc_sema::tree::{Annotated, BufferKind, Storage, Variable, VulkanAttribute, VulkanKind};
+use hlslc_sema::tree::{Annotated, BufferKind, Program, Storage, Variable, VulkanAttribute, VulkanKind};
 use hlslc_sema::types::Contents;
-use hlslc_spirv::{Attribute, AttributeKind, GLOBALS};
-use hlslc_target::Target;
+use hlslc_spirv::{Attribute, AttributeKind, EntryPoint, GLOBALS};
 use hlslc_target::vulkan::Denormals;
+use hlslc_target::{Stage, Target};
 
-use crate::job::{BackEnd, Job, Optimised};
+use crate::job::{BackEnd, Job, Member, Optimised};
 use crate::options::Options;
 use crate::session::Session;
 use crate::settings;
@@ -26,7 +27,7 @@ pub const BACK_END: BackEnd = BackEnd {
     },
     steps: &[],
     write,
-    write_library: None,
+    write_library: Some(write_library),
 };
 
 /// At Shader Model 6, DXC's options do only what they do in DXC.
@@ -35,21 +36,62 @@ fn is_direct3d(options: &Options) -> bool {
 }
 
 fn write(job: Job<'_>, code: Optimised, session: &mut Session) -> Result<Vec<u8>, Reported> {
-    let Optimised { mut module, liveness } = code;
-    let Job { checked: Checked { program, names, .. }, options } = job;
-    let offsets = || program.vulkan_attributes.iter().filter(|it| matches!(it.kind, VulkanKind::Offset(_)));
-    for misplaced in offsets().filter(|it| !matches!(it.target, Annotated::Field(..))) {
+    let name = job.options.spirv.entry_point_name.as_deref().unwrap_or(&job.options.entry_point);
+    let attributes = attributes(job, session);
+    hlslc_spirv::generate(&mut [entry_point(job, code, name, &attributes)], &mut session.diagnostics)
+}
+
+fn write_library(
+    _: &Program,
+    members: Vec<Member<'_>>,
+    options: &Options,
+    session: &mut Session,
+) -> Result<Vec<u8>, Reported> {
+    let (mut shaders, mut codes) = (Vec::new(), Vec::new());
+    for Member { checked, code, symbols } in members {
+        let (job, function) = (Job { checked, options }, &checked.program[checked.entry.function]);
+        if code.module.interface.profile.stage == Stage::Library {
+            if function.is_exported {
+                session.diagnostics.push(message::no_exports(function.location, &checked.names[function.name]));
+            }
+            continue;
+        }
+        let name = symbols.first().map_or("", |symbol| plain_name(symbol)).to_owned();
+        shaders.push((job, name, attributes(job, session)));
+        codes.push(code);
+    }
+    if shaders.is_empty() {
+        session.diagnostics.push(message::no_shaders(Location::NONE));
+    }
+    session.diagnostics.check()?;
+    let entries =
+        shaders.iter().zip(codes).map(|((job, name, attributes), code)| entry_point(*job, code, name, attributes));
+    hlslc_spirv::generate(&mut entries.collect::<Vec<_>>(), &mut session.diagnostics)
+}
+
+fn offsets(program: &Program) -> impl Iterator<Item = &VulkanAttribute> {
+    program.vulkan_attributes.iter().filter(|it| matches!(it.kind, VulkanKind::Offset(_)))
+}
+
+fn attributes<'a>(job: Job<'a>, session: &mut Session) -> Vec<Attribute<'a>> {
+    let program = job.checked.program;
+    for misplaced in offsets(program).filter(|it| !matches!(it.target, Annotated::Field(..))) {
         session.diagnostics.push(message::misplaced_offset(misplaced.location));
     }
-    let attributes: Vec<_> = program.vulkan_attributes.iter().filter_map(|it| attribute(job, it)).collect();
+    program.vulkan_attributes.iter().filter_map(|it| attribute(job, it)).collect()
+}
+
+fn entry_point<'a>(job: Job<'a>, code: Optimised, name: &'a str, attributes: &'a [Attribute<'a>]) -> EntryPoint<'a> {
+    let Optimised { mut module, liveness } = code;
+    let Job { checked: Checked { program, names, .. }, options } = job;
     let back_end = hlslc_spirv::Options {
         settings: &options.spirv,
-        entry_point: options.spirv.entry_point_name.as_deref().unwrap_or(&options.entry_point),
+        entry_point: name,
         rules: settings::rules(options),
         is_direct3d: is_direct3d(options),
         is_translation: false,
-        states_offsets: offsets().next().is_some(),
-        attributes: &attributes,
+        states_offsets: offsets(program).next().is_some(),
+        attributes,
     };
     // Bindings go by the order of declaration, in which `$Globals` stands where its first member does. Push constants
     // and specialization constants are no members.
@@ -72,7 +114,7 @@ fn write(job: Job<'_>, code: Optimised, session: &mut Session) -> Result<Vec<u8>
     {
         resource.space = options.spirv.default_set;
     }
-    hlslc_spirv::generate(module, liveness, &back_end, &mut session.diagnostics)
+    EntryPoint { module, liveness, options: back_end }
 }
 
 /// The attribute in the back end's terms, if it is the back end that obeys it.
@@ -85,6 +127,7 @@ fn attribute<'a>(job: Job<'a>, written: &VulkanAttribute) -> Option<Attribute<'a
         VulkanKind::CounterBinding(binding) => AttributeKind::CounterBinding(binding),
         VulkanKind::Index(index) => AttributeKind::Index(index),
         VulkanKind::PushConstant => AttributeKind::PushConstant,
+        VulkanKind::ShaderRecord => AttributeKind::ShaderRecord,
         VulkanKind::ConstantId(id) => AttributeKind::ConstantId(id),
         VulkanKind::ImageFormat(name) => AttributeKind::ImageFormat(&names[name]),
         VulkanKind::Builtin(name) => AttributeKind::BuiltIn(&names[name]),

@@ -227,8 +227,7 @@ fn the_samples_of_a_texture_can_be_written() {
 
 #[test]
 fn rays_and_feedback_are_not_built() {
-    for body in ["RayQuery<RAY_FLAG_NONE> q;", "DispatchRaysIndex();", "FeedbackTexture2D<SAMPLER_FEEDBACK_MIN_MIP> t;"]
-    {
+    for body in ["RayQuery<RAY_FLAG_NONE> q;", "FeedbackTexture2D<SAMPLER_FEEDBACK_MIN_MIP> t;"] {
         let error = compile("cs_6_5", &compute(body), with_subgroups).unwrap_err().to_string();
         assert!(error.contains("X9998"), "{error}");
     }

@@ -5,11 +5,12 @@ use hlslc_interface::RegisterClass;
 use hlslc_target::{Model, Stage};
 
 use crate::call::Call;
-use crate::description::{Description, Flags, SHARED, stage_number};
+use crate::description::{Description, Flags, SHARED, Validator, stage_number};
 use crate::operation::Operation;
 
 /// The bit of the nodes of work graphs.
 const NODE: u32 = 1 << 15;
+const ALL: u32 = 2 * NODE - 1;
 /// The mode of the one barrier that needs no group.
 const DEVICE_VIEWS: u32 = 2;
 
@@ -76,7 +77,7 @@ fn stages(call: Call<'_>) -> u32 {
         | O::ObjectRayDirection
         | O::ObjectToWorld
         | O::WorldToObject => mask(&[Intersection, AnyHit, ClosestHit]),
-        _ => 2 * NODE - 1,
+        _ => ALL,
     }
 }
 
@@ -85,7 +86,7 @@ impl Needs {
     pub fn of(module: &Module, function: FunctionId, description: &Description, member: usize, is_main: bool) -> Self {
         let (own, flags) = (description.profile.stage, description.flags);
         let (has_derivatives, has_group, ranges, imports, shared_bytes) = Default::default();
-        let (stage, stages, model) = (if is_main { own } else { Stage::Library }, 2 * NODE - 1, flags.least_model());
+        let (stage, stages, model) = (if is_main { own } else { Stage::Library }, ALL, flags.least_model());
         let mut needs = Self {
             function,
             member,
@@ -105,7 +106,9 @@ impl Needs {
                 Instruction::Call { callee, .. } if !module[module[callee].name].starts_with("dx.op.") => {
                     needs.imports.push(callee);
                 }
-                Instruction::Call { .. } => Call::of(module, value).into_iter().for_each(|call| needs.call(call)),
+                Instruction::Call { .. } => {
+                    Call::of(module, value).into_iter().for_each(|call| needs.call(call, description.validator))
+                }
                 _ => module.for_each_operand(instruction, |operand| match module[module.base(operand)].kind {
                     ValueKind::Global(id) if module[id].space == SHARED => shared.push(id),
                     _ => {}
@@ -115,6 +118,7 @@ impl Needs {
         needs.shared_bytes = ordered(shared).into_iter().map(|id| array_bytes(module, id)).sum();
         needs.has_group |= needs.shared_bytes > 0;
         (needs.ranges, needs.imports) = (ordered(needs.ranges), ordered(needs.imports));
+        needs.stages &= needs.known_stages(description);
         if own != Stage::Library {
             needs.stages = 1 << stage_number(own);
             needs.fit_stage(description);
@@ -122,9 +126,12 @@ impl Needs {
         needs
     }
 
-    fn call(&mut self, call: Call<'_>) {
+    fn call(&mut self, call: Call<'_>, validator: Validator) {
         use Operation as O;
-        self.stages &= stages(call);
+        // The first validators of libraries let any stage have groups and quads.
+        if validator >= Validator::SPLIT_REFLECTION || stages(call) & NODE == 0 {
+            self.stages &= stages(call);
+        }
         self.has_derivatives |= takes_derivatives(call.operation);
         self.has_group |= needs_group(call);
         match call.operation {
@@ -132,6 +139,16 @@ impl Needs {
             // A linker has older forms for these.
             O::AnnotateHandle | O::RawBufferLoad | O::RawBufferStore => {}
             operation => self.model = self.model.max(operation.since().minor),
+        }
+    }
+
+    /// An early validator knows fewer stages, and no derivatives in a compute shader.
+    fn known_stages(&self, &Description { validator, profile, .. }: &Description) -> u32 {
+        match validator {
+            _ if validator >= Validator::ENTRY_NAMES => ALL,
+            _ if self.has_derivatives && profile.model < Model::V6_6 => mask(&[Stage::Pixel]),
+            _ if validator >= Validator::SPLIT_REFLECTION => NODE - 1,
+            _ => (1 << stage_number(Stage::Mesh)) - 1,
         }
     }
 

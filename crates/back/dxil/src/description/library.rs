@@ -36,10 +36,3 @@ pub struct Parameter {
     /// What it holds, unless that is a struct.
     pub leaf: Option<Leaf>,
 }
-
-impl Library {
-    /// A function's name in the source, without its namespaces.
-    pub fn plain_name(symbol: &str) -> &str {
-        symbol.strip_prefix("\u{1}?").and_then(|rest| rest.split('@').next()).unwrap_or(symbol)
-    }
-}

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use hlslc_bitcode::Module;
 use hlslc_container::Block;
-use hlslc_interface::{Interpolation, RegisterClass, Signature, Subobject, SubobjectKind, SystemValue};
+use hlslc_interface::{Interpolation, RegisterClass, Signature, Subobject, SubobjectKind, SystemValue, plain_name};
 use hlslc_target::Stage;
 use rustc_hash::FxHashMap;
 
@@ -123,7 +123,7 @@ impl<'a> Tables<'a> {
     /// `rows` has the record of each range.
     fn function(&mut self, module: &'a Module, member: &'a Member, needs: &Needs, rows: &[u32]) {
         let (description, symbol) = (&member.description, &module[module[needs.function].name]);
-        let mut record = vec![self.text(symbol), self.text(Library::plain_name(symbol))];
+        let mut record = vec![self.text(symbol), self.text(plain_name(symbol))];
         let mut used: Vec<_> = needs.ranges.iter().map(|&position| rows[position]).collect();
         used.sort_unstable();
         let imports: Vec<_> = needs.imports.iter().map(|&id| self.text(&module[module[id].name])).collect();
@@ -133,12 +133,10 @@ impl<'a> Tables<'a> {
         let is_recent = description.validator >= Validator::ENTRY_NAMES;
         features |= if is_recent && needs.has_derivatives { TAKES_DERIVATIVES } else { 0 };
         features |= if is_recent && needs.has_group { NEEDS_GROUP } else { 0 };
-        // Before that there were no nodes.
-        let stages = if is_recent { needs.stages } else { needs.stages & 0x7fff };
         record.extend([
             features as u32,
             (features >> u32::BITS) as u32,
-            stages,
+            needs.stages,
             stage << 16 | 6 << 4 | u32::from(needs.model),
         ]);
         if is_recent {

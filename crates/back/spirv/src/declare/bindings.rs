@@ -6,7 +6,7 @@ use hlslc_binding::Spaces;
 use hlslc_diagnostics::message::spirv as message;
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 use hlslc_interface::{
-    Dimension, Heap, Interface, Placement, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind,
+    Dimension, Heap, Interface, Placement, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, Usage,
 };
 use hlslc_ir::Op;
 use hlslc_target::vulkan::{RegisterType, SpirvOptions};
@@ -37,12 +37,14 @@ pub enum Descriptor {
     UniformBuffer,
     StorageBuffer,
     InputAttachment,
+    AccelerationStructure,
 }
 
 impl Descriptor {
     pub fn of(resource: &Resource) -> Self {
         match (resource.kind, resource.dimension) {
             (ResourceKind::Sampler, _) => Self::Sampler,
+            (ResourceKind::AccelerationStructure, _) => Self::AccelerationStructure,
             (ResourceKind::ConstantBuffer, _) => Self::UniformBuffer,
             (ResourceKind::Texture, Dimension::Buffer) => Self::UniformTexelBuffer,
             (ResourceKind::Texture, _) if resource.flags.contains(ResourceFlags::SUBPASS) => Self::InputAttachment,
@@ -294,13 +296,43 @@ fn unlisted(resource: &Resource) -> Diagnostic {
     }
 }
 
+/// Gives those of each entry point. All are bound together, as if one shader had the heaps of them all.
+pub fn assign_all(
+    units: &[Unit<'_>],
+    placements: &mut [Placement<'_>],
+    diagnostics: &mut Diagnostics,
+) -> Result<SmallVec<[Bindings; 1]>, Reported> {
+    if let [only] = placements {
+        return assign(units, only, diagnostics).map(|bindings| [bindings].into());
+    }
+    let (mut whole, declared) = (placements[0].interface.clone(), units[0].declared_resources());
+    whole.resources.raw_mut().truncate(declared);
+    placements
+        .iter()
+        .flat_map(|it| it.interface.resources.iter().skip(declared))
+        .for_each(|it| _ = whole.resources.push(it.clone()));
+    let (mut merged, mut next) = (Placement::new(&whole), declared);
+    let mut merge = |(own, usage): (ResourceId, &Usage)| {
+        let id = if own.index() < declared { own } else { ResourceId::new(next) };
+        next += usize::from(own.index() >= declared);
+        if usage.is_used() {
+            merged.usage[id] =
+                Usage { has_counter: usage.has_counter || merged.usage[id].has_counter, ..usage.clone() };
+        }
+        id
+    };
+    let ids: Vec<Vec<_>> = placements.iter().map(|it| it.usage.enumerate().map(&mut merge).collect()).collect();
+    let all = assign(units, &mut merged, diagnostics)?;
+    Ok(ids.iter().map(|ids| ids.iter().map(|&id| all[id]).collect()).collect())
+}
+
 /// With Direct3D's conventions, a resource that names no register is first given fxc's in `placement`.
-pub fn assign(
-    unit: Unit<'_>,
+fn assign(
+    units: &[Unit<'_>],
     placement: &mut Placement<'_>,
     diagnostics: &mut Diagnostics,
 ) -> Result<Bindings, Reported> {
-    let (options, interface) = (unit.options, &unit.module.interface);
+    let (options, interface) = (units[0].options, placement.interface);
     let (settings, resources) = (options.settings, &interface.resources);
     if !settings.register_bindings.is_empty() && !settings.shifts.is_empty() {
         return Err(diagnostics.fail(message::table_with_shift(Location::NONE)));
@@ -309,7 +341,7 @@ pub fn assign(
         hlslc_binding::bind(placement).map_err(|error| diagnostics.fail(error))?;
     }
     let needs_descriptor = |it: &Resource| {
-        it.heap.is_none() && !it.flags.contains(ResourceFlags::EMPTY) && !options.stated_at(it.ordinal).is_pushed
+        it.heap.is_none() && !it.flags.contains(ResourceFlags::EMPTY) && options.stated_at(it.ordinal).home.is_none()
     };
     let mut order: Vec<_> = resources.ids().filter(|&id| needs_descriptor(&resources[id])).collect();
     order.sort_by_key(|&id| resources[id].ordinal);
@@ -323,8 +355,9 @@ pub fn assign(
     }
     binder.place_all(&order, diagnostics);
     if resources.ids().any(|id| binder.has_counter(id)) {
-        let counts = unit
-            .live_values()
+        let counts = units
+            .iter()
+            .flat_map(|unit| unit.live_values())
             .filter(|&(it, value)| matches!(it[value].op, Op::IncrementCounter | Op::DecrementCounter));
         let buffers = counts.map(|(function, value)| function[function.operand(value, 0)].resource());
         buffers.filter(|&id| resources[id].heap.is_none()).for_each(|id| binder.place_counter(id));

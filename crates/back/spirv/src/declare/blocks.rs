@@ -37,6 +37,7 @@ pub struct Blocks<'a> {
 enum Role {
     Uniform,
     Pushed,
+    Record,
     ReadOnly,
     Writable,
 }
@@ -45,6 +46,7 @@ fn block(writer: &mut Writer, role: Role, layout: Layout) -> Block {
     let (class, decoration) = match role {
         Role::Uniform => (StorageClass::Uniform, Decoration::Block),
         Role::Pushed => (StorageClass::PushConstant, Decoration::Block),
+        Role::Record => (StorageClass::ShaderRecordBufferKHR, Decoration::Block),
         _ if writer.version < HAS_STORAGE_BUFFERS => (StorageClass::Uniform, Decoration::BufferBlock),
         _ => (StorageClass::StorageBuffer, Decoration::Block),
     };
@@ -53,7 +55,7 @@ fn block(writer: &mut Writer, role: Role, layout: Layout) -> Block {
         writer.require_16_bit_storage(match role {
             Role::Uniform => Capability::UniformAndStorageBuffer16BitAccess,
             Role::Pushed => Capability::StoragePushConstant16,
-            Role::ReadOnly | Role::Writable => Capability::StorageBuffer16BitAccess,
+            Role::Record | Role::ReadOnly | Role::Writable => Capability::StorageBuffer16BitAccess,
         });
     }
     if role == Role::ReadOnly {
@@ -104,9 +106,10 @@ impl<'a> Blocks<'a> {
     /// A `cbuffer` or a `tbuffer`, or a template of either. It may be pushed. With no layout, it is `registers` vectors.
     pub fn constants(&mut self, writer: &mut Writer, resource: &Resource, registers: u32) -> Block {
         let (interface, options) = (self.interface, self.options);
-        let (role, kind, template) = match resource.kind {
-            _ if options.stated_at(resource.ordinal).is_pushed => (Role::Pushed, None, "PushConstant"),
-            ResourceKind::TextureBuffer => (Role::ReadOnly, Some(resource.kind), "TextureBuffer"),
+        let (role, kind, template) = match (options.stated_at(resource.ordinal).home, resource.kind) {
+            (Some(StorageClass::PushConstant), _) => (Role::Pushed, None, "PushConstant"),
+            (Some(_), _) => (Role::Record, None, "ConstantBuffer"),
+            (_, ResourceKind::TextureBuffer) => (Role::ReadOnly, Some(resource.kind), "TextureBuffer"),
             _ => (Role::Uniform, Some(resource.kind), "ConstantBuffer"),
         };
         let (name, fields) = match element(interface, resource).map(|ty| &interface.types[ty]) {
@@ -172,7 +175,7 @@ impl<'a> Blocks<'a> {
         element(interface, resource).map_or(resource.stride, |ty| packing.stride(ruler.measure(ty)))
     }
 
-    /// `kind` is `None` for push constants.
+    /// `kind` is `None` for push constants and shader records.
     fn lay_out(
         &mut self,
         writer: &mut Writer,

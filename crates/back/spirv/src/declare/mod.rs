@@ -10,6 +10,7 @@ pub mod layout;
 pub mod locations;
 pub mod modes;
 pub mod packing;
+pub mod payload;
 pub mod ports;
 pub mod resources;
 mod ruler;

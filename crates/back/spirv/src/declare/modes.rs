@@ -25,6 +25,12 @@ pub fn declare(writer: &mut Writer, placement: &Placement<'_>, options: &Options
         Stage::Hull | Stage::Domain => tessellation_modes(writer, interface),
         Stage::Geometry => geometry_modes(writer, interface),
         Stage::Pixel => pixel_modes(writer, placement, options),
+        Stage::RayGeneration => ExecutionModel::RayGenerationKHR,
+        Stage::Intersection => ExecutionModel::IntersectionKHR,
+        Stage::AnyHit => ExecutionModel::AnyHitKHR,
+        Stage::ClosestHit => ExecutionModel::ClosestHitKHR,
+        Stage::Miss => ExecutionModel::MissKHR,
+        Stage::Callable => ExecutionModel::CallableKHR,
         _ => {
             writer.mode(Mode::LocalSize, &interface.properties.threads);
             ExecutionModel::GLCompute

@@ -147,14 +147,28 @@ impl<'a> Ports<'a> {
     }
 
     /// The variable of a built-in, and whether it is new.
-    fn built_in_variable(&mut self, writer: &mut Writer, built_in: BuiltIn, class: StorageClass, ty: Id) -> (Id, bool) {
+    pub fn built_in_variable(
+        &mut self,
+        writer: &mut Writer,
+        built_in: BuiltIn,
+        class: StorageClass,
+        ty: Id,
+    ) -> (Id, bool) {
         if let Some(known) = self.built_ins.iter().find(|known| (known.0, known.1) == (built_in, class)) {
             return (known.2, false);
         }
         let variable = writer.variable(class, ty, None);
         built_ins::require(writer, built_in, self.interface.profile.stage);
         writer.decorate(variable, Decoration::BuiltIn, &[built_in as u32]);
-        if built_in == BuiltIn::HelperInvocation && DEMOTE.is_core_in(writer.version) {
+        // A stage of ray tracing may go on in another wave.
+        let stage = self.interface.profile.stage;
+        let is_volatile = match built_in {
+            BuiltIn::HelperInvocation => DEMOTE.is_core_in(writer.version),
+            BuiltIn::RayTmaxKHR => stage == Stage::Intersection,
+            BuiltIn::SubgroupSize | BuiltIn::SubgroupLocalInvocationId => stage.traces_rays() && stage != Stage::AnyHit,
+            _ => false,
+        };
+        if is_volatile {
             writer.decorate(variable, Decoration::Volatile, &[]);
         }
         self.built_ins.push((built_in, class, variable));

@@ -72,23 +72,36 @@ struct Needs {
     writes: bool,
 }
 
-pub struct Resources<'a> {
-    pub blocks: Blocks<'a>,
-    interface: &'a Interface,
-    placement: &'a Placement<'a>,
-    options: &'a Options<'a>,
-    bindings: &'a Bindings,
+type Key = (ResourceId, Part, Option<u32>);
+
+/// What the entry points of a module share: the variables of the declared resources, and how all of them use those.
+#[derive(Default)]
+pub struct Common {
     needs: IdVec<ResourceId, Needs>,
     has_view_barrier: bool,
-    declared: FxHashMap<(ResourceId, Part, Option<u32>), Rc<Declared>>,
+    declared: FxHashMap<Key, Rc<Declared>>,
 }
 
-impl<'a> Resources<'a> {
-    pub fn new(unit: Unit<'a>, placement: &'a Placement<'a>, bindings: &'a Bindings) -> Self {
-        let Unit { module, options, .. } = unit;
+impl Common {
+    /// That of a lone entry point stays empty.
+    pub fn new(units: &[Unit<'_>]) -> Self {
+        let [first, _, ..] = units else { return Self::default() };
+        let mut common = Self { needs: IdVec::filled(first.declared_resources(), Needs::default()), ..Self::default() };
+        for &unit in units {
+            let (needs, has_view_barrier) = common.needs_with(unit);
+            common.needs.iter_mut().zip(needs.iter()).for_each(|(all, &own)| *all = own);
+            common.has_view_barrier = has_view_barrier;
+        }
+        common
+    }
+
+    /// Adds those of one more entry point, and whether any has a barrier for views.
+    fn needs_with(&self, unit: Unit<'_>) -> (IdVec<ResourceId, Needs>, bool) {
+        let module = unit.module;
         let mut needs = IdVec::filled(module.interface.resources.len(), Needs::default());
+        needs.iter_mut().zip(self.needs.iter()).for_each(|(own, &others)| *own = others);
         let has_doubles = module.interface.types.iter().any(|ty| ty.scalar == Scalar::Double);
-        let mut has_view_barrier = false;
+        let mut has_view_barrier = self.has_view_barrier;
         for (function, value) in unit.live_values() {
             let (op, operands) = (function[value].op, function.operands(value));
             if op == Op::Barrier {
@@ -108,9 +121,28 @@ impl<'a> Resources<'a> {
                 needs.writes |= op.writes();
             }
         }
+        (needs, has_view_barrier)
+    }
+}
+
+pub struct Resources<'a> {
+    pub blocks: Blocks<'a>,
+    interface: &'a Interface,
+    placement: &'a Placement<'a>,
+    options: &'a Options<'a>,
+    bindings: &'a Bindings,
+    needs: IdVec<ResourceId, Needs>,
+    has_view_barrier: bool,
+    declared: FxHashMap<Key, Rc<Declared>>,
+    common: &'a mut Common,
+}
+
+impl<'a> Resources<'a> {
+    pub fn new(unit: Unit<'a>, placement: &'a Placement<'a>, bindings: &'a Bindings, common: &'a mut Common) -> Self {
+        let ((needs, has_view_barrier), options) = (common.needs_with(unit), unit.options);
         let (interface, blocks) = (placement.interface, Blocks::new(placement.interface, options));
         let declared = FxHashMap::default();
-        Self { blocks, interface, placement, options, bindings, needs, has_view_barrier, declared }
+        Self { blocks, interface, placement, options, bindings, needs, has_view_barrier, declared, common }
     }
 
     /// After a barrier, a thread group sees its own writes to any view. Vulkan promises that only of a coherent one.
@@ -125,11 +157,23 @@ impl<'a> Resources<'a> {
 
     /// `element` is for an array that is [flattened](Options::flattened).
     pub fn declared(&mut self, writer: &mut Writer, id: ResourceId, part: Part, element: Option<u32>) -> Rc<Declared> {
-        if let Some(known) = self.declared.get(&(id, part, element)) {
+        let key = (id, part, element);
+        if let Some(known) = self.declared.get(&key) {
             return known.clone();
         }
-        let declared = Rc::new(self.declare(writer, id, part, element));
-        self.declared.insert((id, part, element), declared.clone());
+        let declared = match self.common.declared.get(&key).cloned() {
+            // A specialization constant is no variable.
+            Some(earlier) if matches!(part, Part::Global(_)) && earlier.layout.is_none() => earlier,
+            Some(earlier) => {
+                writer.list(earlier.class, earlier.variable);
+                earlier
+            }
+            None => Rc::new(self.declare(writer, id, part, element)),
+        };
+        if id.index() < self.common.needs.len() {
+            self.common.declared.insert(key, declared.clone());
+        }
+        self.declared.insert(key, declared.clone());
         declared
     }
 
@@ -155,6 +199,7 @@ impl<'a> Resources<'a> {
             Descriptor::UniformBuffer => [UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing],
             Descriptor::StorageBuffer => [StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing],
             Descriptor::StorageImage => [StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing],
+            Descriptor::AccelerationStructure => [Shader, ShaderNonUniform],
             Descriptor::SampledImage | Descriptor::Sampler => {
                 [SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing]
             }
@@ -189,6 +234,9 @@ impl<'a> Resources<'a> {
             (Part::Counter, ..) => Declared::block(blocks::counter(writer)),
             (Part::Wide, ..) => Declared::block(blocks::wide_words(writer)),
             (_, ResourceKind::Sampler, _) => Declared::opaque(writer.ty(Spv::TypeSampler, &[])),
+            (_, ResourceKind::AccelerationStructure, _) => {
+                Declared::opaque(writer.ty(Spv::TypeAccelerationStructureKHR, &[]))
+            }
             (_, ResourceKind::Texture | ResourceKind::TypedView, _) => self.image(writer, id),
             (_, ResourceKind::ConstantBuffer | ResourceKind::TextureBuffer, _) => {
                 let registers = self.placement.usage[id].registers.max(resource.stated_registers);
@@ -212,7 +260,7 @@ impl<'a> Resources<'a> {
         };
         let suffix = element.map_or(String::new(), |element| format!("[{element}]"));
         writer.name(declared.variable, &[prefix, &resource.name, &suffix].concat());
-        if declared.class != StorageClass::PushConstant {
+        if !matches!(declared.class, StorageClass::PushConstant | StorageClass::ShaderRecordBufferKHR) {
             writer.decorate(declared.variable, Decoration::DescriptorSet, &[set]);
             writer.decorate(declared.variable, Decoration::Binding, &[number]);
         }

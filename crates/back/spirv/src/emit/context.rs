@@ -6,6 +6,7 @@ use hlslc_ir::{Access, ArrayId, Function, Liveness, Op, Rules, SharedId, Value, 
 use rustc_hash::FxHashMap;
 
 use crate::declare::layout::Layout;
+use crate::declare::payload::Payload;
 use crate::declare::ports::Ports;
 use crate::declare::resources::Resources;
 use crate::lanes::{Held, Lanes};
@@ -40,6 +41,8 @@ pub struct Context<'a, 'b> {
     pub arrays: IdVec<ArrayId, Option<Id>>,
     /// The variable, and its element's type unless that is a word.
     pub shared: IdVec<SharedId, Option<(Id, Option<Layout>)>>,
+    /// Those of the parameters, and then of the calls.
+    pub payloads: Vec<Payload>,
 }
 
 impl<'a, 'b> Context<'a, 'b> {
@@ -54,6 +57,7 @@ impl<'a, 'b> Context<'a, 'b> {
             is_written: IdVec::filled(function.size(), false),
             statuses: statuses.map(|status| (function.operand(status, 0), 0)).collect(),
             chosen: Vec::new(),
+            payloads: Vec::new(),
             arrays: IdVec::filled(function.storage.arrays.len(), None),
             shared: IdVec::filled(function.storage.shared.len(), None),
         }

@@ -7,24 +7,26 @@ use hlslc_target::Stage;
 use spirv::{BuiltIn, Capability, ExecutionMode as Mode, MemorySemantics, Op as Spv, Scope};
 
 use super::context::{Context, Globals};
-use super::{flow, values, varyings};
+use super::{flow, ray, values, varyings};
 use crate::declare::bindings::Bindings;
 use crate::declare::locations::Locations;
 use crate::declare::modes;
 use crate::declare::ports::Ports;
-use crate::declare::resources::Resources;
-use crate::extensions::{self, DEMOTE, INTERLOCK};
+use crate::declare::resources::{Common, Resources};
+use crate::extensions::{DEMOTE, INTERLOCK, RAY_TRACING};
 use crate::lanes::Lanes;
 use crate::options::Unit;
-use crate::writer::{ENTRY_POINT, Id, Writer};
+use crate::writer::{Id, Writer};
 
+/// Adds an entry point to the module.
 pub fn write(
+    (mut writer, common): (Writer, &mut Common),
     unit: Unit<'_>,
     placement: &Placement<'_>,
     bindings: &Bindings,
     locations: Locations,
     diagnostics: &mut Diagnostics,
-) -> Vec<u8> {
+) -> Writer {
     let Unit { module, liveness, options } = unit;
     let (interface, stage) = (&module.interface, module.interface.profile.stage);
     // DXC keeps the execution modes of code that it drops.
@@ -33,18 +35,20 @@ pub fn write(
             it.flags.contains(ResourceFlags::RASTERIZER_ORDERED) && placement.usage[id].is_used()
                 || it.flags.contains(ResourceFlags::ORDERS_PIXELS) && interface.profile.is_model_6()
         });
+    writer.begin_entry_point(options.entry_point);
     let mut globals = Globals {
         interface,
         options,
-        writer: Writer::new(options.settings.environment.spirv_version()),
+        writer,
         ports: Ports::new(interface, options, locations),
-        resources: Resources::new(unit, placement, bindings),
+        resources: Resources::new(unit, placement, bindings, common),
         demotes: is_ordered || demotes(unit),
         sample_count: None,
         sample_positions: None,
     };
-    globals.writer.source(interface.profile.model);
-    globals.writer.name(ENTRY_POINT, options.entry_point);
+    if stage.traces_rays() {
+        globals.writer.require_extension(RAY_TRACING, Capability::RayTracingKHR);
+    }
     if options.settings.preserve_bindings {
         globals.resources.declare_all(&mut globals.writer);
     }
@@ -53,14 +57,16 @@ pub fn write(
     let sizes_points = !interface.profile.is_model_6();
     let mut called = Vec::new();
     for (body, liveness) in module.bodies.iter().zip(liveness) {
-        let id = if is_ordered || stage == Stage::Hull { globals.writer.id() } else { ENTRY_POINT };
+        let id = if is_ordered || stage == Stage::Hull { globals.writer.id() } else { globals.writer.entry_point };
         begin_function(&mut globals.writer, id);
         if stage == Stage::Vertex && sizes_points {
             varyings::write_point_size(&mut globals);
         }
-        flow::region(&mut Context::new(&mut globals, &body.function, liveness), &mut Vec::new(), body.function.body());
+        let mut cx = Context::new(&mut globals, &body.function, liveness);
+        ray::read_arguments(&mut cx);
+        flow::region(&mut cx, &mut Vec::new(), body.function.body());
         globals.writer.statement(Spv::FunctionEnd, &[]);
-        if id != ENTRY_POINT {
+        if id != globals.writer.entry_point {
             called.push((body.phase, id));
         }
     }
@@ -72,8 +78,8 @@ pub fn write(
     }
     let model = modes::declare(&mut globals.writer, placement, options);
     globals.resources.blocks.faults.into_iter().for_each(|fault| diagnostics.push(fault));
-    extensions::check(&globals.writer.extensions, options.settings, diagnostics);
-    globals.writer.finish(model, options.entry_point)
+    globals.writer.end_entry_point(model, options.entry_point);
+    globals.writer
 }
 
 /// DXC demotes only where the device is known to be able. Direct3D's derivatives need it wherever they follow a discard,
@@ -129,7 +135,8 @@ fn begin_function(writer: &mut Writer, id: Id) {
 
 /// The entry point of a hull shader, or of a pixel shader that has rasterizer-ordered views.
 fn write_caller(globals: &mut Globals<'_>, called: &[(Phase, Id)]) {
-    begin_function(&mut globals.writer, ENTRY_POINT);
+    let id = globals.writer.entry_point;
+    begin_function(&mut globals.writer, id);
     for &(phase, function) in called {
         match (phase, globals.interface.profile.stage) {
             (Phase::PatchConstant, _) => call_once_for_the_patch(globals, function),

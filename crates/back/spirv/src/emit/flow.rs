@@ -7,7 +7,7 @@ use spirv::{Capability, LoopControl, Op as Spv, SelectionControl};
 use super::context::Context;
 use super::pack::Pack;
 use super::values::{hold, kind_of, scalar, vector};
-use super::{arithmetic, atomic, image, matrix, memory, pack, values, varyings, wave};
+use super::{arithmetic, atomic, image, matrix, memory, pack, ray, values, varyings, wave};
 use crate::extensions::{CLOCK, DEMOTE};
 use crate::lanes::Held;
 use crate::writer::{Id, Ids, Kind};
@@ -62,6 +62,7 @@ fn instruction(cx: &mut Context<'_, '_>, pack: &[Value]) {
         _ if let Some((object, length)) = cx.unchosen(value) => return for_each_element(cx, pack, object, length),
         Family::Name(NameOp::Extract) => return extract(cx, value),
         Family::Write(op) => return write(cx, op, pack),
+        Family::Link(op) => return ray::write(cx, op, value),
         Family::Wave(op) => return wave::write(cx, op, pack),
         Family::Fetch(op) => return image::read(cx, op, value),
         Family::Query(op) => return image::measure(cx, op, value),

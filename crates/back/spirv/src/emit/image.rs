@@ -49,6 +49,11 @@ fn load(cx: &mut Context<'_, '_>, object: Value) -> Loaded {
     Loaded { id, ty, has_format: declared.has_format, is_non_uniform: path.is_non_uniform, combined }
 }
 
+/// An acceleration structure.
+pub fn scene(cx: &mut Context<'_, '_>, object: Value) -> Id {
+    load(cx, object).id
+}
+
 /// Coordinates, which may have a sign or none.
 fn integers(cx: &mut Context<'_, '_>, values: &[Value]) -> Id {
     let id = vector_as(cx, values, Kind::Uint);

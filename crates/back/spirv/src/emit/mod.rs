@@ -1,5 +1,5 @@
 //! The functions. `flow` walks each body once, and `pack` finds the lanes of each vector operation, which then go
-//! together to `arithmetic`, `matrix`, `memory`, `atomic`, `image`, `varyings` or `wave`.
+//! together to `arithmetic`, `matrix`, `memory`, `atomic`, `image`, `ray`, `varyings` or `wave`.
 
 mod arithmetic;
 mod atomic;
@@ -10,6 +10,7 @@ mod image;
 mod matrix;
 mod memory;
 mod pack;
+mod ray;
 mod values;
 mod varyings;
 mod wave;

@@ -1,6 +1,13 @@
 //! The messages of the SPIR-V back end.
 
 table! {
+    Error 8100 needs_spirv_1_4(what) "{what} needs SPIR-V 1.4: add -fspv-target-env=vulkan1.2";
+    Error 8100 no_imports() "in Vulkan a shader cannot call a function that has no body";
+    Error 8100 no_exports(name) "'{name}': in Vulkan a library can export only shaders";
+    Error 8100 no_shaders() "in Vulkan a library needs a function with a [shader] attribute";
+    Error 8100 several_attributes() "in Vulkan all the hits that a shader reports must have attributes of one type";
+    Error 8100 misplaced_shader_record() "a shader record must be one constant buffer, and only the stages of ray tracing have one";
+    Error 8100 several_shader_records() "a shader can read only one shader record";
     Error 8100 needs_vulkan_1_1(name) "{name} needs Vulkan 1.1: add -fspv-target-env=vulkan1.1";
     Error 8100 misplaced_shading_rate() "for Vulkan, only a vertex or geometry shader writes SV_ShadingRate, and only a pixel shader reads it";
     Warning 8101 ignored_wave_size() "SPIR-V has no WaveSize: ask for it with VK_EXT_subgroup_size_control";

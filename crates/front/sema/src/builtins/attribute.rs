@@ -90,6 +90,7 @@ pub fn vulkan_kind(name: &str, numbers: &[u32], strings: &[Symbol]) -> Option<Vu
         ("location", &[location], []) => VulkanKind::Location(location),
         ("index", &[index], []) => VulkanKind::Index(index),
         ("offset", &[offset], []) => VulkanKind::Offset(offset),
+        ("shader_record_ext" | "shader_record_nv", [], []) => VulkanKind::ShaderRecord,
         ("push_constant", [], []) => VulkanKind::PushConstant,
         ("constant_id", &[id], []) => VulkanKind::ConstantId(id),
         ("input_attachment_index", &[index], []) => VulkanKind::InputAttachmentIndex(index),

@@ -22,8 +22,7 @@ pub fn is_unbuilt(name: &str) -> bool {
     NAMES.contains(&name)
 }
 
-/// Whether an attribute of `vk` is one of inline SPIR-V, of buffer pointers or of ray tracing.
+/// Whether an attribute of `vk` is one of inline SPIR-V, or of buffer pointers.
 pub fn is_unbuilt_attribute(name: &str) -> bool {
-    ["ext_", "shader_record_", "aliased_pointer"].iter().any(|start| name.starts_with(start))
-        || name == "spvexecutionmode"
+    ["ext_", "aliased_pointer"].iter().any(|start| name.starts_with(start)) || name == "spvexecutionmode"
 }

@@ -135,6 +135,9 @@ impl<'a> Reader<'a> {
         {
             return self.invalid(attribute, message::attribute_of_other_stage);
         }
+        if stage == Stage::Library {
+            return Ok(());
+        }
         let others = [Stage::Hull, Stage::Geometry, Stage::Pixel, Stage::Compute].into_iter().flat_map(of_stage);
         let mut foreign =
             others.filter(|name| !own.contains(name) && ![PARTITIONING.0, OUTPUT_TOPOLOGY.0].contains(name));

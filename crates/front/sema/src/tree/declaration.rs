@@ -205,6 +205,7 @@ pub enum VulkanKind {
     Index(u32),
     Offset(u32),
     PushConstant,
+    ShaderRecord,
     ConstantId(u32),
     InputAttachmentIndex(u32),
     Builtin(Symbol),
