@@ -11,6 +11,7 @@ pub const SAMPLE_COUNT_ID: u32 = 65535;
 /// The constant buffer of the uniforms that are declared in none.
 pub const GLOBALS: &str = "$Globals";
 
+#[derive(Clone, Copy)]
 pub struct Options<'a> {
     pub settings: &'a SpirvOptions,
     pub entry_point: &'a str,
