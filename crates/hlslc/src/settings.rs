@@ -37,7 +37,7 @@ fn check_model_6(options: &Options) -> Result<(), Diagnostic> {
     }
     if is_for_vulkan(options)
         && options.spirv.invert_y
-        && !matches!(profile.stage, Stage::Vertex | Stage::Domain | Stage::Geometry | Stage::Library)
+        && !matches!(profile.stage, Stage::Vertex | Stage::Domain | Stage::Geometry | Stage::Mesh | Stage::Library)
     {
         return Err(message::nothing_to_invert(Location::NONE, profile));
     }

@@ -87,6 +87,7 @@ pub fn opcode_of(op: Op) -> Option<Opcode> {
         | Family::Write(_)
         | Family::Wave(_)
         | Family::Link(_)
+        | Family::Mesh(_)
         | Family::Control(_) => return None,
     })
 }

@@ -1,6 +1,6 @@
 //! Refuses code that DXIL cannot hold, or that Microsoft's validator would refuse and no other form would mend.
 
-use hlslc_diagnostics::message::dxil as message;
+use hlslc_diagnostics::message::{dxil as message, mesh};
 use hlslc_diagnostics::{Diagnostic, Diagnostics};
 use hlslc_interface::{Interface, Interpolation, ResourceFlags, ResourceKind, Signature, SystemValue};
 use hlslc_ir::{Barrier, Function, Liveness, Module, Op, Type, Value};
@@ -13,7 +13,7 @@ pub fn check(module: &Module, liveness: &[Liveness], diagnostics: &mut Diagnosti
     let mut written = Signature::ALL.map(|signature| vec![0_u8; interface.varyings(signature).len()]);
     for (function, liveness) in module.bodies.iter().map(|body| &body.function).zip(liveness) {
         for value in liveness.values().filter(|&value| !function[value].op.is_arithmetic()) {
-            if function[value].op == Op::Output {
+            if matches!(function[value].op, Op::Output | Op::MeshOutput) {
                 let at = function[value].varying();
                 let first = interface.varyings(at.signature)[at.varying].array.map_or(at.varying, |array| array.first);
                 written[at.signature as usize][first.index()] |= 1 << at.component;
@@ -21,6 +21,11 @@ pub fn check(module: &Module, liveness: &[Liveness], diagnostics: &mut Diagnosti
                 diagnostics.push(fault);
             }
         }
+    }
+    if interface.profile.stage.makes_meshes()
+        && let Err(fault) = check_mesh_call(&module.bodies[0].function, interface.profile.stage)
+    {
+        diagnostics.push(fault);
     }
     let is_hull = interface.profile.stage == Stage::Hull;
     for signature in [Signature::Output, Signature::PatchConstant].into_iter().take(1 + usize::from(is_hull)) {
@@ -32,6 +37,37 @@ pub fn check(module: &Module, liveness: &[Liveness], diagnostics: &mut Diagnosti
             }
         }
     }
+}
+
+/// One `SetMeshOutputCounts` must come before each output, and one `DispatchMesh` before each return.
+#[cold]
+fn check_mesh_call(function: &Function, stage: Stage) -> Result<(), Diagnostic> {
+    let name = if stage == Stage::Mesh { "SetMeshOutputCounts" } else { "DispatchMesh" };
+    // Whether a path without the call leads here, and to the start and to the end of each open construct.
+    let (mut is_before, mut open) = (true, Vec::<(Value, bool, bool)>::new());
+    // The validator lets an output pass that is early only within its block.
+    let (mut is_called, mut early) = (false, None);
+    for value in function.values() {
+        let (op, at) = (function[value].op, function.location(value));
+        if let Some(output) = early.filter(|_| op.is_control()) {
+            return Err(mesh::counts_not_set(output));
+        }
+        match op {
+            Op::MeshCounts | Op::DispatchMesh if is_called => return Err(mesh::repeated_call(at, name)),
+            Op::MeshCounts | Op::DispatchMesh => (is_called, is_before, early) = (true, false, None),
+            Op::MeshOutput | Op::MeshIndices if is_before => early = early.or(Some(at)),
+            Op::Return if is_before && stage == Stage::Amplification => return Err(mesh::not_dispatched(at)),
+            Op::Else | Op::Case => is_before = open.last().is_some_and(|construct| construct.1),
+            Op::Exit => {
+                let target = open.partition_point(|construct| construct.0 < function.operand(value, 0));
+                open[target].2 |= is_before;
+            }
+            Op::End => is_before = open.pop().is_some_and(|construct| construct.2),
+            _ if op.opens_construct() => open.push((value, is_before, false)),
+            _ => {}
+        }
+    }
+    if is_called || stage == Stage::Mesh { Ok(()) } else { Err(mesh::not_dispatched(function.location(Value::new(0)))) }
 }
 
 fn fault(interface: &Interface, function: &Function, value: Value) -> Option<Diagnostic> {

@@ -247,6 +247,19 @@ operations! {
     "cutStream" Void (I8 streamId) Writes { CutStream 98 }
     "emitThenCutStream" Void (I8 streamId) Writes { EmitThenCutStream 99 }
 
+    "setMeshOutputCounts" Void (I32 numVertices, I32 numPrimitives) Writes { SetMeshOutputCounts 168 [5] }
+    "emitIndices" Void (I32 PrimitiveIndex, I32 VertexIndex0, I32 VertexIndex1, I32 VertexIndex2) Writes { EmitIndices 169 [5] }
+    "getMeshPayload".* T () ReadOnly { GetMeshPayload 170 [5] }
+    "storeVertexOutput".* Void (
+        I32 outputSigId, I32 rowIndex, I8 colIndex, T value, I32 vertexIndex
+    ) Writes { StoreVertexOutput 171 [5] }
+    "storePrimitiveOutput".* Void (
+        I32 outputSigId, I32 rowIndex, I8 colIndex, T value, I32 primitiveIndex
+    ) Writes { StorePrimitiveOutput 172 [5] }
+    "dispatchMesh".* Void (
+        I32 threadGroupCountX, I32 threadGroupCountY, I32 threadGroupCountZ, T payload
+    ) Writes { DispatchMesh 173 [5] }
+
     "traceRay".* Void (
         Handle AccelerationStructure, I32 RayFlags, I32 InstanceInclusionMask, I32 RayContributionToHitGroupIndex,
         I32 MultiplierForGeometryContributionToShaderIndex, I32 MissShaderIndex, F32 Origin_X, F32 Origin_Y, F32 Origin_Z,

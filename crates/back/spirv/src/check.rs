@@ -1,16 +1,19 @@
 //! Refuses what Vulkan lacks, and the `[[vk::...]]` attributes that cannot be obeyed.
 
 use hlslc_base::source::{Location, Ordinal};
-use hlslc_diagnostics::message::spirv as message;
+use hlslc_diagnostics::message::interface::invalid_semantic;
+use hlslc_diagnostics::message::{mesh, not_built, spirv as message};
 use hlslc_diagnostics::{Diagnostic, Diagnostics};
 use hlslc_interface::{
     ComponentType, Dimension, Extent, InputPrimitive, Interface, Partitioning, Placement, Resource, ResourceKind,
-    Scalar, Signature, SystemValue, TypeClass,
+    Scalar, Signature, SystemValue, TypeClass, Varying,
 };
 use hlslc_ir::{Function, Op, Type, Value};
 use hlslc_target::{STENCIL_MODES, Stage};
 
+use crate::declare::locations::spelling;
 use crate::declare::{built_ins, formats, subpass};
+use crate::extensions::{HAS_MESHES, MESH, of_meshes};
 use crate::options::{Attribute, AttributeKind, GLOBALS, Options, SAMPLE_COUNT_ID, Unit};
 
 /// An instruction counts its words in 16 bits.
@@ -40,6 +43,35 @@ pub fn limits(unit: Unit<'_>, diagnostics: &mut Diagnostics) {
     if interface.profile.stage.traces_rays() {
         rays(unit, diagnostics);
     }
+    if interface.profile.stage.makes_meshes()
+        && let Some(fault) = mesh_fault(unit)
+    {
+        diagnostics.push(fault);
+    }
+}
+
+#[cold]
+fn mesh_fault(unit @ Unit { module, options, .. }: Unit<'_>) -> Option<Diagnostic> {
+    let interface = &module.interface;
+    let is_of_ext = |row: &&Varying| matches!(row.system_value, SystemValue::CullPrimitive | SystemValue::ShadingRate);
+    let is_data = |row: &&Varying| built_ins::of_row(interface, options, Signature::Input, row).is_none();
+    if let Some(row) = interface.inputs.iter().find(is_data) {
+        return Some(invalid_semantic(row.location, interface.profile, "input", spelling(row), ""));
+    } else if of_meshes(options.settings) == MESH {
+        let is_old = options.settings.environment.spirv_version() < HAS_MESHES;
+        return if is_old { Some(message::needs_spirv_1_4(Location::NONE, MESH.name)) } else { None };
+    } else if options.is_translation {
+        return Some(mesh::needs_ext(Location::NONE, "translating this stage"));
+    } else if let Some(row) = interface.patch_constants.iter().find(is_of_ext) {
+        return Some(mesh::needs_ext(row.location, &row.semantic));
+    }
+    let is_on_payload = |&(function, value): &(&Function, Value)| {
+        let is_payload =
+            |it: Value| function[it].op == Op::Shared && function.storage.payload_kind(function[it].shared()).is_some();
+        function[value].op == Op::Atomic && is_payload(function.operand(value, 0))
+    };
+    let (function, atomic) = unit.live_values().find(is_on_payload)?;
+    Some(not_built(function.location(atomic), "an atomic operation on the payload of SPV_NV_mesh_shader"))
 }
 
 #[cold]
@@ -88,8 +120,10 @@ fn varyings_of_dxc(Unit { module, options, .. }: Unit<'_>, diagnostics: &mut Dia
             if options.stated_at(row.ordinal).index.is_some_and(|index| index > 1 || !is_target) {
                 diagnostics.push(message::invalid_blend_source(row.location));
             }
-            let has_rate =
-                matches!((stage, signature), (Stage::Pixel, _) | (Stage::Vertex | Stage::Geometry, Signature::Output));
+            let has_rate = matches!(
+                (stage, signature),
+                (Stage::Pixel | Stage::Mesh, _) | (Stage::Vertex | Stage::Geometry, Signature::Output)
+            );
             if row.system_value == SystemValue::ShadingRate && !has_rate {
                 diagnostics.push(message::misplaced_shading_rate(row.location));
             }

@@ -35,6 +35,8 @@ pub const HLSL_FUNCTIONALITY: Extension = extension("SPV_GOOGLE_hlsl_functionali
 pub const IMAGE_INT64: Extension = extension("SPV_EXT_shader_image_int64", None);
 pub const INTERLOCK: Extension = extension("SPV_EXT_fragment_shader_interlock", None);
 pub const MAXIMAL_RECONVERGENCE: Extension = extension("SPV_KHR_maximal_reconvergence", None);
+pub const MESH: Extension = extension("SPV_EXT_mesh_shader", None);
+pub const MESH_NV: Extension = extension("SPV_NV_mesh_shader", None);
 pub const MULTIVIEW: Extension = extension("SPV_KHR_multiview", Some((1, 3)));
 pub const NON_SEMANTIC_INFO: Extension = extension("SPV_KHR_non_semantic_info", Some((1, 6)));
 pub const PARTITIONS: Extension = extension("SPV_NV_shader_subgroup_partitioned", None);
@@ -65,6 +67,15 @@ impl Extension {
     pub fn is_allowed(self, settings: &SpirvOptions) -> bool {
         settings.extensions.is_empty() || self.is_listed(settings)
     }
+}
+
+/// The first version that can have [`MESH`].
+pub const HAS_MESHES: Version = (1, 4);
+
+/// The extension for a mesh or an amplification shader. As with DXC, it is NVIDIA's unless the other is sure to work.
+pub fn of_meshes(settings: &SpirvOptions) -> Extension {
+    let is_recent = settings.extensions.is_empty() && settings.environment.spirv_version() >= HAS_MESHES;
+    if is_recent || MESH.is_listed(settings) { MESH } else { MESH_NV }
 }
 
 pub fn check(needed: &[Extension], settings: &SpirvOptions, diagnostics: &mut Diagnostics) {

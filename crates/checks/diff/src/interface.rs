@@ -21,6 +21,7 @@ pub fn compare(first: &Interface, second: &Interface) -> Compared {
     same("the thread group", ours.threads, theirs.threads)?;
     same("the geometry setup", &ours.geometry, &theirs.geometry)?;
     same("the tessellator setup", &ours.tessellation, &theirs.tessellation)?;
+    same("the mesh", ours.mesh, theirs.mesh)?;
     same("early depth testing", ours.early_depth_stencil, theirs.early_depth_stencil)?;
     for signature in [Signature::Input, Signature::Output, Signature::PatchConstant] {
         compare_signature(first, second, signature)?;

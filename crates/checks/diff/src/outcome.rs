@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
 
-use hlslc_ir::interpret::Word;
+use hlslc_ir::interpret::{MeshWord, Word};
 
 use crate::resources::{Kind, Register};
 use crate::tables::Indexing;
@@ -44,6 +44,7 @@ pub enum Destination {
         position: Option<u32>,
         word: u32,
     },
+    Mesh(MeshWord),
     Memory(Register, Word),
     Counter(Register),
 }
@@ -57,7 +58,7 @@ impl Destination {
             | Self::Answer { invocation, .. }
             | Self::Passed { invocation, .. }
             | Self::Output { invocation, .. } => Some(invocation),
-            Self::Memory(..) | Self::Counter(_) => None,
+            Self::Mesh(_) | Self::Memory(..) | Self::Counter(_) => None,
         }
     }
 }
@@ -86,6 +87,11 @@ impl fmt::Display for Destination {
             Self::Passed { invocation, call, position: Some(position), .. } => {
                 write!(f, "scalar {position} of call {call} in invocation {invocation}")
             }
+            Self::Mesh(MeshWord::Vertices) => write!(f, "the count of vertices"),
+            Self::Mesh(MeshWord::Primitives) => write!(f, "the count of primitives"),
+            Self::Mesh(MeshWord::Index { primitive, corner }) => write!(f, "index {corner} of primitive {primitive}"),
+            Self::Mesh(MeshWord::Groups { axis }) => write!(f, "the count of groups in {}", letter(*axis as u8)),
+            Self::Mesh(MeshWord::Payload { offset }) => write!(f, "word {} of the payload", offset / 4),
             Self::Memory(register, Word { element, offset }) => write!(f, "{register:?}[{element}] at byte {offset}"),
             Self::Counter(register) => write!(f, "the counter of {register:?}"),
         }

@@ -80,7 +80,7 @@ impl<'a> Subject<'a> {
             let invocations = match (interface.profile.stage, body.phase) {
                 (Stage::Hull, Phase::Main) => interface.properties.tessellation.output_control_points,
                 (Stage::Hull, _) => 1,
-                (Stage::Compute, _) => interface.properties.threads.iter().product(),
+                (stage, _) if stage.has_threads() => interface.properties.threads.iter().product(),
                 _ => QUAD,
             };
             let fuel = FUEL_PER_RUN + FUEL_PER_INVOCATION * u64::from(invocations);

@@ -8,7 +8,7 @@ use hlslc_interface::{
     ComponentType, InputPrimitive, Interface, RayValue, RegisterClass, Resource, ResourceKind, Signature, SystemValue,
     Varying,
 };
-use hlslc_ir::interpret::{Callout, Environment, Event, Handle, Inexact, Request, Schedule, Word};
+use hlslc_ir::interpret::{Callout, Environment, Event, Handle, Inexact, MeshWord, Request, Schedule, Word};
 use hlslc_ir::{Family, Op, SharedId, Type, Value, VaryingComponent};
 use hlslc_target::Stage;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -248,6 +248,16 @@ impl Environment for World<'_> {
                 _ if bits == UNWRITTEN && !self.interface.profile.is_model_6() => {}
                 row => self.record(self.output(invocation, place), kind_of(row), bits),
             },
+            Event::MeshOutput(place, vertex, bits) => {
+                let (row, is_patch) = (&self.rows[place.signature as usize], place.signature != Signature::Output);
+                let (row, component) = (row[place.varying.index()].clone(), place.component);
+                let kind = kind_of(&self.interface.varyings(place.signature)[place.varying]);
+                self.record(Destination::Output { invocation: 0, vertex, is_patch, row, component }, kind, bits);
+            }
+            Event::Mesh(word @ MeshWord::Payload { .. }, bits) => {
+                self.record(Destination::Mesh(word), Kind::Unknown, bits)
+            }
+            Event::Mesh(word, bits) => self.record(Destination::Mesh(word), Kind::Integer, bits),
             Event::Answer(place, ty, bits) => {
                 let before = self.argument(invocation, place, ty);
                 let written = (0..).zip(scalars::words(ty, bits).zip(scalars::words(ty, before)));
@@ -271,6 +281,11 @@ impl Environment for World<'_> {
                 }
             }
         }
+    }
+
+    fn payload(&mut self, offset: u32) -> u32 {
+        let bits = self.trial.word(Kind::Unknown, ("payload", offset));
+        self.note(|| format!("word {} of the payload", offset / WORD_BYTES), Kind::Unknown, bits)
     }
 
     fn argument(&mut self, invocation: usize, place: u32, ty: Type) -> u64 {

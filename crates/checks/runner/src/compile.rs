@@ -48,6 +48,7 @@ pub fn dxc_words(profile: Profile, requirements: &Requirements, target: Target) 
     ];
     let line = match target {
         Target::Dxil => format!("-T {profile}"),
+        _ if profile.stage.makes_meshes() => format!("-T {profile} -spirv -fspv-target-env=vulkan1.3 {layout}"),
         _ => format!("-T {profile} -spirv -fspv-target-env=vulkan1.1 {layout}"),
     };
     let words = line.split_whitespace().chain(switches.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| *name));

@@ -111,7 +111,8 @@ impl<'a> Scene<'a> {
         let (mut failures, mut is_broken) = (Vec::new(), false);
         for Command { line, conditions, action } in commands {
             let is_probe = matches!(action, Action::Probe(_));
-            let needs_shaders = is_probe || matches!(action, Action::DrawQuad | Action::Draw(_) | Action::Dispatch(_));
+            let needs_shaders = is_probe
+                || matches!(action, Action::DrawQuad | Action::Draw(_) | Action::DrawMeshes(_) | Action::Dispatch(_));
             if conditions
                 .iter()
                 .all(|condition| condition.holds(model, &[self.device.tags, &[self.route.target().name()]].concat()))
@@ -146,9 +147,14 @@ impl<'a> Scene<'a> {
                 self.input_layout =
                     vec![InputElement { buffer: 0, format: Format::FLOAT2, semantic: "position".into(), index: 0 }];
                 self.bind_data(Slot::Vertices(0), QUAD.map(f32::to_le_bytes).concat())?;
-                self.draw(model, ONE_TRIANGLE)?;
+                self.draw_vertices(model, ONE_TRIANGLE)?;
             }
-            Action::Draw(primitives) => self.draw(model, primitives)?,
+            Action::Draw(primitives) => self.draw_vertices(model, primitives)?,
+            Action::DrawMeshes(groups) => {
+                let stages = [Stage::Amplification, Stage::Mesh, Stage::Pixel].into_iter();
+                let stages: Vec<_> = stages.filter(|it| *it == Stage::Mesh || self.shaders.contains_key(it)).collect();
+                self.draw(model, &stages, ONE_TRIANGLE, groups)?;
+            }
             Action::Dispatch(groups) => {
                 let key = PipelineKey::new(self.build(&[Stage::Compute], model, 1)?, None);
                 vulkan::dispatch(reuse(&mut self.pipeline, self.device, key)?, &self.bindings, groups)?;
@@ -214,14 +220,19 @@ impl<'a> Scene<'a> {
         [Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel].into_iter().filter(runs).collect()
     }
 
-    fn draw(&mut self, model: Model, primitives: Primitives) -> Result<()> {
-        let Primitives { topology, control_points, vertices, instances } = primitives;
+    fn draw_vertices(&mut self, model: Model, primitives: Primitives) -> Result<()> {
+        let stages = self.graphics_stages(model, primitives.topology);
+        self.draw(model, &stages, primitives, [primitives.vertices, primitives.instances, 1])
+    }
+
+    /// A mesh pipeline has no use for `primitives`.
+    fn draw(&mut self, model: Model, stages: &[Stage], primitives: Primitives, counts: [u32; 3]) -> Result<()> {
+        let Primitives { topology, control_points, .. } = primitives;
         if self.bindings.attachments().next().is_none() {
             self.bind_default_target()?;
         }
-        let stages = self.graphics_stages(model, topology);
         let samples = self.bindings.attachments().map(|image| image.texture.samples).max().unwrap_or(1);
-        let modules = self.build(&stages, model, samples)?;
+        let modules = self.build(stages, model, samples)?;
         if !self.bindings.resources.contains_key(&Slot::Vertices(VertexLayout::BLANK)) {
             self.bind_data(Slot::Vertices(VertexLayout::BLANK), vec![0; Format::FLOAT4.bytes as usize])?;
         }
@@ -240,7 +251,7 @@ impl<'a> Scene<'a> {
         };
         let pipeline = reuse(&mut self.pipeline, self.device, PipelineKey::new(modules, Some(graphics)))?;
         let shift = if model < Model::V4_0 { 0.5 } else { 0.0 };
-        vulkan::draw(pipeline, &self.bindings, &Draw { vertices, instances, viewports: &self.viewports, shift })
+        vulkan::draw(pipeline, &self.bindings, &Draw { counts, viewports: &self.viewports, shift })
     }
 
     fn probe(&self, probe: &Probe) -> Result<()> {

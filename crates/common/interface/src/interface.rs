@@ -30,7 +30,7 @@ pub struct Interface {
     /// For a geometry, hull or domain shader these describe one vertex, and the code gives the vertex's index.
     pub inputs: IdVec<VaryingId, Varying>,
     pub outputs: IdVec<VaryingId, Varying>,
-    /// Written by a hull shader and read by a domain shader.
+    /// Written by a hull shader and read by a domain shader. For a mesh shader they describe one primitive.
     pub patch_constants: IdVec<VaryingId, Varying>,
     pub properties: Properties,
     pub linkage: Linkage,

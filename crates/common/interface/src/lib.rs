@@ -25,8 +25,8 @@ pub use linkage::{Class, ClassId, Instance, Linkage, Pointer, PointerId};
 pub use numbered::Numbered;
 pub use placement::{Binding, Bound, Placement, Row, Usage};
 pub use properties::{
-    Domain, Geometry, InputPrimitive, OutputTopology, Partitioning, Properties, Quads, Tessellation, TessellatorOutput,
-    WaveSize,
+    Domain, Geometry, InputPrimitive, Mesh, OutputTopology, Partitioning, Properties, Quads, Tessellation,
+    TessellatorOutput, WaveSize,
 };
 pub use prototype::{Parameter, Prototype};
 pub use resource::{

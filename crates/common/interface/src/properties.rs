@@ -4,11 +4,12 @@ use crate::{Numbered, ResourceId, numbered};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Properties {
-    /// The size of a compute shader's thread group.
+    /// The size of a thread group.
     pub threads: [u32; 3],
     pub wave_size: Option<WaveSize>,
     pub geometry: Geometry,
     pub tessellation: Tessellation,
+    pub mesh: Mesh,
     /// A pixel shader runs after the depth and stencil tests.
     pub early_depth_stencil: bool,
     /// The helper lanes of a pixel shader take part in its wave operations.
@@ -108,6 +109,19 @@ impl Numbered for InputPrimitive {
         let plain = [Self::Point, Self::Line, Self::Triangle, Self::LineAdjacency, Self::TriangleAdjacency];
         plain.into_iter().chain((1..=32).map(Self::Patch)).find(|primitive| primitive.number() == number)
     }
+}
+
+/// An amplification shader has only `payload_bytes`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Mesh {
+    /// The vertices of one primitive: 1, 2 or 3.
+    pub corners: u32,
+    /// The most that a group can put out.
+    pub vertices: u32,
+    pub primitives: u32,
+    pub payload_bytes: u32,
+    /// The parameter for the primitives comes before that for the vertices, and so do its locations.
+    pub has_primitives_first: bool,
 }
 
 /// A domain shader has only `domain` and `input_control_points`.

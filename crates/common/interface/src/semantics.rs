@@ -16,6 +16,7 @@ pub enum Site {
     Output,
     /// A plain input of a hull shader's patch-constant function.
     PatchInput,
+    /// An output of that function, or of a mesh shader's primitive.
     PatchOutput,
 }
 
@@ -40,7 +41,10 @@ const GS_VERTEX: Sites = bit(Stage::Geometry, Site::Vertex);
 const GS_OUT: Sites = bit(Stage::Geometry, Site::Output);
 const PS_IN: Sites = bit(Stage::Pixel, Site::Input);
 const PS_OUT: Sites = bit(Stage::Pixel, Site::Output);
-const CS_IN: Sites = bit(Stage::Compute, Site::Input);
+const MS_IN: Sites = bit(Stage::Mesh, Site::Input);
+const MS_VERTEX: Sites = bit(Stage::Mesh, Site::Output);
+const MS_PRIMITIVE: Sites = bit(Stage::Mesh, Site::PatchOutput);
+const THREAD: Sites = bit(Stage::Compute, Site::Input) | bit(Stage::Amplification, Site::Input) | MS_IN;
 const PATCH_VERTEX: Sites = bit(Stage::Hull, Site::Vertex) | bit(Stage::Domain, Site::Vertex);
 
 /// Where a vertex passes on its way to the rasterizer.
@@ -97,21 +101,21 @@ const SEMANTICS: &[Semantic] = {
     use Holds::{Anything, Floats, Integers, Word};
     use SystemValue as V;
     &[
-        row("SV_Position", V::Position, PIPELINE, Floats(4)),
+        row("SV_Position", V::Position, PIPELINE | MS_VERTEX, Floats(4)),
         plain("SV_Position", USER_DATA),
         row("SV_Target", V::Target, PS_OUT, Anything).indexes(8),
-        row("SV_ClipDistance", V::ClipDistance, PIPELINE, Floats(4)).indexes(u32::MAX),
+        row("SV_ClipDistance", V::ClipDistance, PIPELINE | MS_VERTEX, Floats(4)).indexes(u32::MAX),
         plain("SV_ClipDistance", USER_DATA),
-        row("SV_CullDistance", V::CullDistance, PIPELINE, Floats(4)).indexes(u32::MAX),
+        row("SV_CullDistance", V::CullDistance, PIPELINE | MS_VERTEX, Floats(4)).indexes(u32::MAX),
         plain("SV_CullDistance", USER_DATA),
-        row("SV_RenderTargetArrayIndex", V::RenderTargetArrayIndex, PIPELINE, Integers(1)),
+        row("SV_RenderTargetArrayIndex", V::RenderTargetArrayIndex, PIPELINE | MS_PRIMITIVE, Integers(1)),
         plain("SV_RenderTargetArrayIndex", USER_DATA),
-        row("SV_ViewportArrayIndex", V::ViewportArrayIndex, PIPELINE, Integers(1)),
+        row("SV_ViewportArrayIndex", V::ViewportArrayIndex, PIPELINE | MS_PRIMITIVE, Integers(1)),
         plain("SV_ViewportArrayIndex", USER_DATA),
         row("SV_VertexID", V::VertexId, VS_IN, Integers(1)),
         row("SV_InstanceID", V::InstanceId, VS_IN, Integers(1)),
         plain("SV_InstanceID", PIPELINE),
-        row("SV_PrimitiveID", V::PrimitiveId, GS_OUT | PS_IN, Integers(1)),
+        row("SV_PrimitiveID", V::PrimitiveId, GS_OUT | MS_PRIMITIVE | PS_IN, Integers(1)),
         row("SV_PrimitiveID", V::PrimitiveId, HS_IN | HS_PATCH_IN | DS_IN | GS_IN, Integers(1)).special(),
         row("SV_IsFrontFace", V::IsFrontFace, GS_OUT | PS_IN, Integers(1)),
         row("SV_SampleIndex", V::SampleIndex, PS_IN, Integers(1)).since(Model::V4_1),
@@ -127,14 +131,14 @@ const SEMANTICS: &[Semantic] = {
         row("SV_Coverage", V::Coverage, PS_IN, Word).special(),
         row("SV_InnerCoverage", V::InnerCoverage, PS_IN, Integers(1)).special(),
         row("SV_StencilRef", V::StencilRef, PS_OUT, Integers(1)).special().since(Model::V5_0),
-        row("SV_DispatchThreadID", V::DispatchThreadId, CS_IN, Integers(3)).special(),
-        row("SV_GroupID", V::GroupId, CS_IN, Integers(3)).special(),
-        row("SV_GroupThreadID", V::GroupThreadId, CS_IN, Integers(3)).special(),
-        row("SV_GroupIndex", V::GroupIndex, CS_IN, Integers(1)).special(),
+        row("SV_DispatchThreadID", V::DispatchThreadId, THREAD, Integers(3)).special(),
+        row("SV_GroupID", V::GroupId, THREAD, Integers(3)).special(),
+        row("SV_GroupThreadID", V::GroupThreadId, THREAD, Integers(3)).special(),
+        row("SV_GroupIndex", V::GroupIndex, THREAD, Integers(1)).special(),
         row("SV_Barycentrics", V::Barycentrics, PS_IN, Floats(3)).special().indexes(2).since(Model::V6_1),
-        row("SV_ViewID", V::ViewId, INVOCATION, Integers(1)).special().since(Model::V6_1),
-        row("SV_ShadingRate", V::ShadingRate, PIPELINE, Integers(1)).since(Model::V6_4),
-        row("SV_CullPrimitive", V::CullPrimitive, PS_IN, Integers(1)).special().since(Model::V6_4),
+        row("SV_ViewID", V::ViewId, INVOCATION | MS_IN, Integers(1)).special().since(Model::V6_1),
+        row("SV_ShadingRate", V::ShadingRate, PIPELINE | MS_PRIMITIVE, Integers(1)).since(Model::V6_4),
+        row("SV_CullPrimitive", V::CullPrimitive, MS_PRIMITIVE | PS_IN, Integers(1)).special().since(Model::V6_4),
         row("SV_StartVertexLocation", V::StartVertexLocation, VS_IN, Integers(1)).special().since(Model::V6_8),
         row("SV_StartInstanceLocation", V::StartInstanceLocation, VS_IN, Integers(1)).special().since(Model::V6_8),
     ]
@@ -175,7 +179,8 @@ pub fn interpret_semantic(row: &mut Varying, profile: Profile, site: Site, legac
         }
     }
     if !is_system_semantic(&row.semantic) {
-        return if here & (PIPELINE | USER_DATA) != 0 { Ok(()) } else { Err(invalid(row, profile, site)) };
+        let is_data = here & (PIPELINE | USER_DATA | MS_VERTEX | MS_PRIMITIVE) != 0;
+        return if is_data { Ok(()) } else { Err(invalid(row, profile, site)) };
     }
     let semantic = SEMANTICS
         .iter()

@@ -33,6 +33,16 @@ impl Stage {
         matches!(self, Self::Pixel | Self::Library)
     }
 
+    /// Whether it runs in groups of the size that `[numthreads]` gives.
+    pub const fn has_threads(self) -> bool {
+        matches!(self, Self::Compute | Self::Amplification | Self::Mesh)
+    }
+
+    /// Whether it is a mesh shader, or the stage before that.
+    pub const fn makes_meshes(self) -> bool {
+        matches!(self, Self::Amplification | Self::Mesh)
+    }
+
     /// Whether it is a stage of the ray tracing pipeline.
     pub const fn traces_rays(self) -> bool {
         matches!(
@@ -101,6 +111,7 @@ impl Model {
     pub const V6_0: Self = Self::new(6, 0);
     pub const V6_1: Self = Self::new(6, 1);
     pub const V6_4: Self = Self::new(6, 4);
+    pub const V6_5: Self = Self::new(6, 5);
     pub const V6_6: Self = Self::new(6, 6);
     pub const V6_7: Self = Self::new(6, 7);
     pub const V6_8: Self = Self::new(6, 8);
@@ -152,6 +163,8 @@ const VERSIONS: &[(Stage, &[&str])] = &[
     (Stage::Geometry, MODEL_6),
     (Stage::Pixel, MODEL_6),
     (Stage::Compute, MODEL_6),
+    (Stage::Amplification, MODEL_6.split_at(5).1),
+    (Stage::Mesh, MODEL_6.split_at(5).1),
     (Stage::Library, MODEL_6.split_at(3).1),
 ];
 const MODEL_6: &[&str] = &["6_0", "6_1", "6_2", "6_3", "6_4", "6_5", "6_6", "6_7", "6_8"];
@@ -216,8 +229,7 @@ impl Profile {
 
     /// Whether its threads form groups, which share memory. A function of a library may come to run in one.
     pub fn has_groups(self) -> bool {
-        matches!(self.stage, Stage::Compute | Stage::Amplification | Stage::Mesh)
-            || self.stage == Stage::Library && self.is_model_6()
+        self.stage.has_threads() || self.stage == Stage::Library && self.is_model_6()
     }
 
     /// Whether the output is Direct3D 9 bytecode, or an effect that holds it.

@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 
 use crate::capabilities::{Capabilities, FlowControl};
-use crate::profile::{Model, Profile};
+use crate::profile::{Model, Profile, Stage};
 
 bitflags! {
     /// The groups of operations that a target may lack. Each opcode of the IR says which it needs.
@@ -270,7 +270,11 @@ impl Target {
             clamps_factors: true,
             passes_patches: true,
             streams: if model >= Model::V5_0 { 4 } else { 1 },
-            most_shared_bytes: if model >= Model::V5_0 { 32 * 1024 } else { 16 * 1024 },
+            most_shared_bytes: match profile.stage {
+                Stage::Mesh => 28 * 1024,
+                _ if model >= Model::V5_0 => 32 * 1024,
+                _ => 16 * 1024,
+            },
             most_array_rows: 4096,
             cheap_branch: 12,
             counts_slots: false,

@@ -191,7 +191,7 @@ impl Modifiers {
     pub fn spelling(self) -> &'static str {
         let first = self.iter().next().unwrap_or_default();
         let is_it = |word: Word| word == Word::Modifier(first) || word == Word::SoftModifier(first);
-        OTHERS.iter().find(|(_, word)| is_it(*word)).map_or("", |(spelling, _)| spelling)
+        OTHERS.iter().chain(CXX_CHANGES).find(|(_, word)| is_it(*word)).map_or("", |(spelling, _)| spelling)
     }
 }
 
@@ -244,11 +244,10 @@ pub const CXX_CHANGES: &[(&str, Word)] = &[
     ("center", Word::SoftModifier(Modifiers::empty())),
     ("__inline", Word::Modifier(Modifiers::INLINE)),
     ("reordercoherent", Word::SoftModifier(Modifiers::empty())),
-    // These mean something only on the entry point of a mesh shader.
-    ("indices", Word::SoftModifier(Modifiers::empty())),
-    ("payload", Word::SoftModifier(Modifiers::empty())),
-    ("primitives", Word::SoftModifier(Modifiers::empty())),
-    ("vertices", Word::SoftModifier(Modifiers::empty())),
+    ("indices", Word::SoftModifier(Modifiers::INDICES)),
+    ("payload", Word::SoftModifier(Modifiers::PAYLOAD)),
+    ("primitives", Word::SoftModifier(Modifiers::PRIMITIVES)),
+    ("vertices", Word::SoftModifier(Modifiers::VERTICES)),
     ("RayQuery", Word::Template),
     ("FeedbackTexture2D", Word::Template),
     ("FeedbackTexture2DArray", Word::Template),

@@ -7,7 +7,6 @@ use hlslc_dxil::description::{Description, Kind};
 use hlslc_dxil::parts::Program;
 use hlslc_dxil::parts::signature::{Row, rows};
 use hlslc_interface::{Signature, SystemValue};
-use hlslc_target::Stage;
 
 use super::model::{Reflection, Varying};
 use super::shader::{Types, binding, varying};
@@ -26,7 +25,7 @@ pub fn read(bytes: &[u8]) -> Result<Reflection, ReadError> {
     }
     let [inputs, outputs, patch_constants] = Signature::ALL
         .map(|signature| rows(&description, signature).iter().map(|it| row(&description, signature, it)).collect());
-    let threads = if description.profile.stage == Stage::Compute { Some(description.properties.threads) } else { None };
+    let threads = if description.profile.stage.has_threads() { Some(description.properties.threads) } else { None };
     let empty = Reflection::empty(description.profile);
     Ok(Reflection {
         bindings,

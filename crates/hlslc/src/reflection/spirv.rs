@@ -24,6 +24,8 @@ pub fn read(bytes: &[u8]) -> Result<Reflection> {
         ExecutionModel::Geometry => Stage::Geometry,
         ExecutionModel::Fragment => Stage::Pixel,
         ExecutionModel::GLCompute => Stage::Compute,
+        ExecutionModel::TaskEXT | ExecutionModel::TaskNV => Stage::Amplification,
+        ExecutionModel::MeshEXT | ExecutionModel::MeshNV => Stage::Mesh,
         other => return Err(ReadError::Unknown { what: "stage", number: other as u32 }),
     };
     let latest = Profile::new(stage, Model::V5_1);
@@ -256,9 +258,11 @@ impl<'a> Reader<'a> {
 
     /// Adds a row for each location that an input or an output takes, or one for a built-in.
     fn varying(&mut self, variable: &decode::Variable, marks: &Marks) -> Result<()> {
-        let (is_input, is_patch) = (variable.class == StorageClass::Input, marks.get(Decoration::Patch).is_some());
+        let is_input = variable.class == StorageClass::Input;
+        let is_patch = marks.get(Decoration::Patch).or(marks.get(Decoration::PerPrimitiveEXT)).is_some();
         let has_vertices = match self.stage {
             Stage::Hull => !is_patch,
+            Stage::Mesh => !is_input,
             Stage::Domain | Stage::Geometry => is_input && !is_patch,
             _ => false,
         };

@@ -46,13 +46,13 @@ pub use analysis::{Liveness, Range, check_carries, find_usage, touched_rows};
 pub use build::{Address, ArrayCell, Branch, Builder, Label, Slot, Slots};
 pub use function::{
     Access, Array, ArrayId, AtomicOp, Barrier, Body, Contents, Function, Group, Hint, InstanceField, Instruction,
-    LoopSite, Marks, Message, MessageId, Module, Origin, Phase, Region, Rules, Shared, SharedId, Storage, Value,
-    VaryingComponent,
+    LoopSite, Marks, Message, MessageId, Module, Origin, Payload, PayloadKind, Phase, Region, Rules, Shared, SharedId,
+    Storage, Value, VaryingComponent,
 };
 pub use lifting::{EXECUTED, Purpose};
 pub use op::{
-    ControlOp, ConvertOp, DeviceOp, FETCH_COST, Family, FetchOp, FloatOp, IntegerOp, LinkOp, LoadOp, MoveOp, NameOp,
-    Op, QueryOp, WaveOp, WriteOp,
+    ControlOp, ConvertOp, DeviceOp, FETCH_COST, Family, FetchOp, FloatOp, IntegerOp, LinkOp, LoadOp, MeshOp, MoveOp,
+    NameOp, Op, QueryOp, WaveOp, WriteOp,
 };
 pub use text::{parse, parse_module};
 pub use types::Type;

@@ -140,7 +140,7 @@ impl Checker<'_> {
         let function = self.subject.function;
         let Some(&warning) = function.operands(user).iter().find_map(|operand| self.unset.get(operand)) else { return };
         self.findings.push(match function[user].op {
-            Op::Select | Op::Output | Op::Precise => return,
+            Op::Select | Op::Output | Op::MeshOutput | Op::Precise => return,
             Op::Bitcast | Op::IToF | Op::UToF | Op::FToI | Op::FToU | Op::FConvert => return,
             Op::Phi | Op::Param | Op::StoreArray => warning.clone().into(),
             _ => message::unset_operand(warning.location, &warning.message).into(),

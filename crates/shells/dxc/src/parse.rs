@@ -128,8 +128,7 @@ fn read_profile(name: &str) -> Result<Profile, Refusal> {
     }
     let is_of_dxc = match name.split_once("_6_") {
         Some(("lib", minor)) => matches!(minor.as_bytes(), [b'1'..=b'9' | b'x']),
-        Some(("ms" | "as", minor)) => matches!(minor.as_bytes(), [b'5'..=b'9']),
-        Some((stage, "9")) => Profile::parse(&format!("{stage}_6_0")).is_some(),
+        Some((stage, "9")) => Profile::parse(&format!("{stage}_6_8")).is_some(),
         _ => false,
     };
     if is_of_dxc {
@@ -234,7 +233,7 @@ mod tests {
             "-spirv -fvk-t-shift 1 all -fvk-t-shift 2 0",
             "-T ps_3_0",
             "-T lib_6_x",
-            "-T ms_6_5",
+            "-T ms_6_9",
             "-ast-dump",
         ];
         let refusal = |line| format!("{}\n", check(&format!("-T ps_6_0 {line}")).unwrap_err());
@@ -253,7 +252,7 @@ mod tests {
             error: a shift for all spaces must be the only one for its registers
             error: unrecognized compiler target 'ps_3_0'; did you mean 'ps_6_0'?
             error X9998: the profile lib_6_x is not built yet
-            error X9998: the profile ms_6_5 is not built yet
+            error X9998: the profile ms_6_9 is not built yet
             error X9998: the option -ast-dump is not built yet
         "#]]
         .assert_eq(&lines.map(refusal).concat());

@@ -145,7 +145,7 @@ impl Tracer<'_> {
             let mut sources = operands.iter().fold(walk.values[value], |all, &operand| all | walk.values[operand]);
             match op {
                 Op::Input => sources |= self.of_input(function, value),
-                Op::Output => {
+                Op::Output | Op::MeshOutput => {
                     let signature = function[value].varying().signature;
                     for (stream, scalar) in self.scalars(function, value).collect::<SmallVec<[_; 4]>>() {
                         let position = self.position(signature, stream);
@@ -154,6 +154,13 @@ impl Tracer<'_> {
                 }
                 Op::LoadArray => sources |= walk.arrays[function[value].array()],
                 Op::StoreArray => walk.arrays[function[value].array()] |= sources | control,
+                Op::LoadMemory | Op::StoreMemory | Op::Atomic if function[operands[0]].op == Op::Shared => {
+                    // The variable stands for all that is stored in it.
+                    if op != Op::LoadMemory {
+                        sources |= control;
+                        walk.values[operands[0]] |= sources;
+                    }
+                }
                 Op::Phi | Op::Param => sources |= walk.values[carrier],
                 Op::End => carrier = open.pop().expect("an end closes a construct"),
                 Op::Return => outside |= control,

@@ -38,7 +38,7 @@ fn mask(stages: &[Stage]) -> u32 {
     stages.iter().fold(1 << stage_number(Stage::Library), |mask, &stage| mask | 1 << stage_number(stage))
 }
 
-fn takes_derivatives(operation: Operation) -> bool {
+pub fn takes_derivatives(operation: Operation) -> bool {
     use Operation as O;
     matches!(operation, O::DerivCoarseX | O::DerivCoarseY | O::DerivFineX | O::DerivFineY | O::CalculateLOD)
         || matches!(operation, O::Sample | O::SampleBias | O::SampleCmp | O::SampleCmpBias)
@@ -106,16 +106,15 @@ impl Needs {
                 Instruction::Call { callee, .. } if !module[module[callee].name].starts_with("dx.op.") => {
                     needs.imports.push(callee);
                 }
-                Instruction::Call { .. } => {
-                    Call::of(module, value).into_iter().for_each(|call| needs.call(call, description.validator))
-                }
-                _ => module.for_each_operand(instruction, |operand| match module[module.base(operand)].kind {
-                    ValueKind::Global(id) if module[id].space == SHARED => shared.push(id),
-                    _ => {}
-                }),
+                _ => Call::of(module, value).into_iter().for_each(|call| needs.call(call, description.validator)),
             }
+            module.for_each_operand(instruction, |operand| match module[module.base(operand)].kind {
+                ValueKind::Global(id) if module[id].space == SHARED => shared.push(id),
+                _ => {}
+            });
         }
-        needs.shared_bytes = ordered(shared).into_iter().map(|id| array_bytes(module, id)).sum();
+        let bytes = |id| array_bytes(module, id).unwrap_or(description.properties.mesh.payload_bytes);
+        needs.shared_bytes = ordered(shared).into_iter().map(bytes).sum();
         needs.has_group |= needs.shared_bytes > 0;
         (needs.ranges, needs.imports) = (ordered(needs.ranges), ordered(needs.imports));
         needs.stages &= needs.known_stages(description);
@@ -157,7 +156,7 @@ impl Needs {
             (_, Some(size)) if size.least < size.most => Model::V6_8,
             (_, Some(_)) => Model::V6_6,
             (Stage::Compute | Stage::Mesh | Stage::Amplification, _) if self.has_derivatives => Model::V6_6,
-            (Stage::Mesh | Stage::Amplification, _) => Model::new(6, 5),
+            (Stage::Mesh | Stage::Amplification, _) => Model::V6_5,
             (stage, _) if stage.traces_rays() => Model::new(6, 3),
             _ => Model::V6_0,
         };
@@ -179,7 +178,8 @@ fn ordered<T: Ord>(mut items: Vec<T>) -> Vec<T> {
     items
 }
 
-fn array_bytes(module: &Module, global: GlobalId) -> u32 {
-    let Type::Array { element, length } = module[module[global].ty] else { return 0 };
-    length * module.types.bits(element).unwrap_or(0) / 8
+/// `None` for a payload, which alone is no array.
+fn array_bytes(module: &Module, global: GlobalId) -> Option<u32> {
+    let Type::Array { element, length } = module[module[global].ty] else { return None };
+    Some(length * module.types.bits(element)? / 8)
 }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use hlslc_interface::{Interpolation, SystemValue, Varying};
+use hlslc_target::Stage;
 use smallvec::SmallVec;
 
 use crate::description::{Element, LANES, ROWS, Start};
@@ -25,12 +26,12 @@ pub fn is_packed(row: &Varying) -> bool {
 }
 
 /// Places the elements that have a start, in each stream. It fails with the position of one that does not fit.
-pub fn pack(elements: &mut [Element], order: Order, is_native: bool) -> Result<(), usize> {
+pub fn pack(elements: &mut [Element], order: Order, stage: Stage, is_native: bool) -> Result<(), usize> {
     let mut first = 0;
     for stream in elements.chunk_by_mut(|a, b| a.stream == b.stream) {
         let packed = stream.iter().enumerate().filter(|(_, element)| element.start.is_some());
         let pieces: SmallVec<[_; 16]> =
-            packed.map(|(position, element)| Piece::of(element, position, is_native)).collect();
+            packed.map(|(position, element)| Piece::of(element, position, stage, is_native)).collect();
         let mut packer = Packer { grid: Grid::new(), elements: stream };
         let outcome = match order {
             Order::RowByRow | Order::Targets => packer.row_by_row(&pieces, order),
@@ -80,12 +81,12 @@ struct Piece {
 }
 
 impl Piece {
-    fn of(element: &Element, position: usize, is_native: bool) -> Self {
+    fn of(element: &Element, position: usize, stage: Stage, is_native: bool) -> Self {
         let role = match element.system_value {
             SystemValue::None => Role::Data,
             SystemValue::TessFactor | SystemValue::InsideTessFactor => Role::Factor,
             SystemValue::ClipDistance | SystemValue::CullDistance => Role::Distance,
-            SystemValue::PrimitiveId | SystemValue::IsFrontFace => Role::Generated,
+            SystemValue::PrimitiveId | SystemValue::IsFrontFace if stage != Stage::Mesh => Role::Generated,
             _ => Role::Interpreted,
         };
         let format = (element.interpolation, is_native && element.component.bits() == 16);

@@ -1,14 +1,19 @@
 //! What the validator asks of signatures, beyond the place and the kind of each system value.
 
+use hlslc_base::Location;
 use hlslc_diagnostics::Diagnostic;
-use hlslc_diagnostics::message::{dxbc, interface as message, lower};
-use hlslc_interface::{ComponentType, Domain, Interpolation, Placement, Signature, SystemValue, Varying};
+use hlslc_diagnostics::message::{dxbc, interface as message, lower, mesh};
+use hlslc_interface::{
+    ComponentType, Domain, Interpolation, Mesh, Placement, Signature, SystemValue, Varying, WORD_BYTES,
+};
 use hlslc_target::Stage;
 
-use crate::description::{Description, Element};
+use crate::description::{Description, Element, ROWS};
 
 const LONGEST_SEMANTIC: usize = 64;
 const MOST_GEOMETRY_SCALARS: u32 = 1024;
+const MOST_MESH_BYTES: u32 = 32 * 1024;
+const MOST_BYTES_WITH_PAYLOAD: u32 = 47 * 1024;
 
 /// `first` is the element's first row.
 pub fn check_element(description: &Description, element: &Element, first: &Varying) -> Result<(), Diagnostic> {
@@ -74,6 +79,10 @@ pub fn check_stage(description: &Description, placement: &Placement<'_>) -> Resu
             }
             Ok(())
         }
+        Stage::Mesh => match interface.outputs.iter().chain(interface.patch_constants.iter()).last() {
+            Some(last) => check_mesh(description, last.location),
+            None => Ok(()),
+        },
         Stage::Domain if description.properties.tessellation.domain != Domain::Triangle => {
             let mut rows = placement.rows(Signature::Input).iter();
             match rows.find(|row| row.system_value == SystemValue::DomainLocation && row.used > 0b11) {
@@ -82,5 +91,25 @@ pub fn check_stage(description: &Description, placement: &Placement<'_>) -> Resu
             }
         }
         _ => Ok(()),
+    }
+}
+
+fn check_mesh(description: &Description, at: Location) -> Result<(), Diagnostic> {
+    let Mesh { vertices, primitives, payload_bytes, .. } = description.properties.mesh;
+    let rows = description.vectors(Signature::Output, 0) + description.vectors(Signature::PatchConstant, 0);
+    // Room is set aside for 32 elements at a time, and a word for each scalar.
+    let size = |signature, count: u32| {
+        let scalars: u32 = description.signature(signature).iter().map(|it| it.rows() * u32::from(it.columns)).sum();
+        WORD_BYTES * scalars * count.next_multiple_of(32)
+    };
+    let bytes = size(Signature::Output, vertices) + size(Signature::PatchConstant, primitives);
+    if u32::from(rows) > ROWS {
+        Err(mesh::too_many_rows(at, rows, ROWS))
+    } else if bytes > MOST_MESH_BYTES {
+        Err(mesh::too_large(at, "the outputs", bytes, MOST_MESH_BYTES))
+    } else if bytes + payload_bytes > MOST_BYTES_WITH_PAYLOAD {
+        Err(mesh::too_large(at, "the outputs and the payload", bytes + payload_bytes, MOST_BYTES_WITH_PAYLOAD))
+    } else {
+        Ok(())
     }
 }

@@ -38,7 +38,8 @@ pub fn declare(
         _ if options.packs_tightly => Order::Tight,
         _ => Order::Stable,
     };
-    let is_interpolated = matches!(order, Order::Tight | Order::Stable) && signature != Signature::PatchConstant;
+    let is_interpolated = matches!(order, Order::Tight | Order::Stable)
+        && (signature != Signature::PatchConstant || stage == Stage::Mesh);
     let gathered = gather(varyings, stage, signature);
     let (mut cells, mut elements) = (IdVec::filled(varyings.len(), None), Vec::with_capacity(gathered.len()));
     for (position, rows) in (0..).zip(&gathered) {
@@ -75,7 +76,7 @@ pub fn declare(
         }
         elements.push(element);
     }
-    if let Err(position) = pack(&mut elements, order, options.has_16_bit_types) {
+    if let Err(position) = pack(&mut elements, order, stage, options.has_16_bit_types) {
         let row = &varyings[gathered[position][0]];
         let is_distance = matches!(row.system_value, SystemValue::ClipDistance | SystemValue::CullDistance);
         return Err(if is_distance { message::distances_do_not_fit } else { message::signature_is_full }(
@@ -96,7 +97,7 @@ fn gather(varyings: &IdVec<VaryingId, Varying>, stage: Stage, signature: Signatu
     let mut gathered = SmallVec::<[Rows; 16]>::new();
     for (id, row) in varyings.enumerate() {
         let is_in_signature = !row.is_special()
-            || signature == Signature::Output
+            || signature != Signature::Input
             || row.system_value == SystemValue::Barycentrics
             || is_primitive_id(row, stage, signature);
         let position = row.first_of_field.and_then(|first| gathered.iter().rposition(|rows| rows.contains(&first)));
@@ -118,6 +119,7 @@ fn gather(varyings: &IdVec<VaryingId, Varying>, stage: Stage, signature: Signatu
 
 fn component(row: &Varying) -> Component {
     match (row.component_type, row.precision == Precision::Full) {
+        _ if row.system_value == SystemValue::CullPrimitive => Component::Bool,
         (ComponentType::Float, true) => Component::F32.encoded(row.encoding),
         (ComponentType::Int, true) => Component::I32,
         (ComponentType::Uint, true) => Component::U32,

@@ -5,7 +5,7 @@ use hlslc_bitcode::{BinaryOp, CastOp, Constant, GlobalId, Instruction, Module, T
 use hlslc_interface::{Extent, RegisterClass, Signature, SystemValue};
 use hlslc_target::{Model, Stage};
 
-use super::needs::Needs;
+use super::needs::{Needs, takes_derivatives};
 use crate::call::Call;
 use crate::description::{CLASSES, Counter, Description, Flags, HandleType, Kind, Library, SHARED, Validator};
 use crate::metadata::Entries;
@@ -146,10 +146,16 @@ impl Survey<'_> {
         use Operation as O;
         self.description.flags |= of_operation(call.operation);
         self.count(counter(call.operation));
+        self.set(
+            Flags::MESH_DERIVATIVES,
+            self.description.profile.stage.makes_meshes() && takes_derivatives(call.operation),
+        );
         match call.operation {
             O::LoadInput => self.mark(Signature::Input, call),
-            O::StoreOutput | O::LoadOutputControlPoint => self.mark(Signature::Output, call),
-            O::LoadPatchConstant | O::StorePatchConstant => self.mark(Signature::PatchConstant, call),
+            O::StoreOutput | O::StoreVertexOutput | O::LoadOutputControlPoint => self.mark(Signature::Output, call),
+            O::LoadPatchConstant | O::StorePatchConstant | O::StorePrimitiveOutput => {
+                self.mark(Signature::PatchConstant, call)
+            }
             O::Fma => self.set(Flags::DOUBLE_EXTENSIONS, widths.contains(Flags::DOUBLES)),
             O::EmitThenCutStream => self.count(Some(Counter::Cuts)),
             O::CreateHandleFromHeap if call.word(1) == Some(1) => self.set(Flags::SAMPLER_HEAP, true),
@@ -263,7 +269,9 @@ fn counter(operation: Operation) -> Option<Counter> {
     use Operation as O;
     Some(match operation {
         O::LoadInput | O::LoadOutputControlPoint | O::LoadPatchConstant => Counter::SignatureLoads,
-        O::StoreOutput | O::StorePatchConstant => Counter::SignatureStores,
+        O::StoreOutput | O::StorePatchConstant | O::StoreVertexOutput | O::StorePrimitiveOutput => {
+            Counter::SignatureStores
+        }
         O::DerivCoarseX | O::DerivCoarseY | O::DerivFineX | O::DerivFineY => return None,
         O::IMax | O::IMin | O::IMul | O::IMad | O::Ibfe | O::Dot4AddI8Packed => Counter::Ints,
         O::UMax | O::UMin | O::UMul | O::UDiv | O::UMad | O::UAddc | O::USubb | O::Msad | O::Ubfe | O::Bfi => {
@@ -325,7 +333,9 @@ fn of_ranges(description: &Description, has_heap_views: bool) -> Flags {
         }
     }
     flags.set(Flags::MANY_VIEWS, views > FEW_VIEWS);
-    flags.set(Flags::VIEWS_AT_EVERY_STAGE, views > 0 && !matches!(profile.stage, Stage::Pixel | Stage::Compute));
+    let always_has_views = matches!(profile.stage, Stage::Pixel | Stage::Compute)
+        || profile.stage.makes_meshes() && validator >= Validator::ENTRY_NAMES;
+    flags.set(Flags::VIEWS_AT_EVERY_STAGE, views > 0 && !always_has_views);
     flags.set(Flags::VIEWS_DO_NOT_ALIAS, profile.model >= Model::V6_7 && (views > 0 || has_heap_views));
     flags
 }

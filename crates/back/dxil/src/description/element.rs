@@ -3,7 +3,8 @@
 use hlslc_interface::{ComponentType, Encoding, Interpolation, Precision, Scalar, SystemValue, numbered};
 use smallvec::SmallVec;
 
-use super::LANES;
+/// The components of a row.
+pub const LANES: u32 = 4;
 
 numbered! {
     /// The type of a scalar in a signature, a texel or a buffer, with its name among the bindings of a listing.
@@ -202,6 +203,7 @@ const SEMANTICS: &[Semantic] = {
         row(V::InsideTessFactor, 26, 0, "SV_InsideTessFactor"),
         row(V::Barycentrics, 28, 23, "SV_Barycentrics"),
         row(V::ShadingRate, 29, 24, "SV_ShadingRate"),
+        row(V::CullPrimitive, 30, 25, "SV_CullPrimitive"),
     ]
 };
 

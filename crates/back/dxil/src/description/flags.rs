@@ -37,6 +37,7 @@ bitflags! {
         const SAMPLER_FEEDBACK = 1 << 26;
         const TYPED_ATOMICS_64 = 1 << 27;
         const SHARED_ATOMICS_64 = 1 << 28;
+        const MESH_DERIVATIVES = 1 << 29;
         const RESOURCE_HEAP = 1 << 30;
         const SAMPLER_HEAP = 1 << 31;
         const HEAP_ATOMICS_64 = 1 << 32;
@@ -76,6 +77,7 @@ pub const FEATURES: &[(u32, Flags, &str)] = &[
     (21, Flags::SAMPLER_FEEDBACK, "Sampler feedback"),
     (22, Flags::TYPED_ATOMICS_64, "64-bit Atomics on Typed Resources"),
     (23, Flags::SHARED_ATOMICS_64, "64-bit Atomics on Group Shared"),
+    (24, Flags::MESH_DERIVATIVES, "Derivatives in mesh and amplification shaders"),
     (25, Flags::RESOURCE_HEAP, "Resource descriptor heap indexing"),
     (26, Flags::SAMPLER_HEAP, "Sampler descriptor heap indexing"),
     (28, Flags::HEAP_ATOMICS_64, "64-bit Atomics on Heap Resources"),

@@ -12,7 +12,7 @@ use hlslc_base::IdVec;
 use hlslc_interface::{ComponentType, Properties, RegisterClass, Signature, SystemValue};
 use hlslc_target::{Profile, Stage};
 
-pub use self::element::{Component, Element, Semantic, Start};
+pub use self::element::{Component, Element, LANES, Semantic, Start};
 pub use self::flags::{Counter, Counters, FEATURES, Flags};
 pub use self::layout::{BitField, Field, Leaf, Shape, Struct, StructId};
 pub use self::library::{Library, Member, Parameter};
@@ -22,8 +22,6 @@ pub use self::range::{CLASSES, HandleType, Kind, Range, class_number};
 pub const STREAMS: usize = 4;
 /// The most rows of a signature, in each stream.
 pub const ROWS: u32 = 32;
-/// The components of a row.
-pub const LANES: u32 = 4;
 
 /// The address space of `groupshared` variables.
 pub const SHARED: u32 = 3;
@@ -129,7 +127,8 @@ impl Description {
 
     /// Whether the code writes the signature, and does not read it.
     pub fn writes(&self, signature: Signature) -> bool {
-        signature == Signature::Output || (signature == Signature::PatchConstant && self.profile.stage == Stage::Hull)
+        signature == Signature::Output
+            || signature == Signature::PatchConstant && matches!(self.profile.stage, Stage::Hull | Stage::Mesh)
     }
 
     /// The type that the parts of the container give an element. They have none for a normalised float, nor at first for
@@ -154,12 +153,17 @@ impl Description {
         elements.filter_map(end).max().unwrap_or(0)
     }
 
+    /// The rows that a stream of a signature takes.
+    pub fn vectors(&self, signature: Signature, stream: u8) -> u8 {
+        self.scalars(signature, stream).div_ceil(LANES) as u8
+    }
+
     pub fn routes(&self) -> impl Iterator<Item = Route> + use<> {
         use Signature::{Input, Output, PatchConstant};
         let (streams, patch) = match self.profile.stage {
-            Stage::Compute => (0, None),
+            Stage::Compute | Stage::Amplification => (0, None),
             Stage::Geometry => (STREAMS as u8, None),
-            Stage::Hull => (1, Some(Route { from: Input, to: PatchConstant, stream: 0 })),
+            Stage::Hull | Stage::Mesh => (1, Some(Route { from: Input, to: PatchConstant, stream: 0 })),
             Stage::Domain => (1, Some(Route { from: PatchConstant, to: Output, stream: 0 })),
             _ => (1, None),
         };

@@ -3,7 +3,6 @@
 use hlslc_container::{ReadError, Result, require};
 use hlslc_interface::{REGISTER_BYTES, ResourceKind, WORD_BYTES};
 use hlslc_ir::{Access, Address, AtomicOp, Barrier, Builder, Instruction, Op, Purpose, Type, Value};
-use hlslc_target::Stage;
 
 use super::call::Call;
 use super::context::{Context, Held, Values};
@@ -34,7 +33,7 @@ pub fn lift(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Option<Held>> {
         O::AtomicCompareExchange => atomic(cx, call, AtomicOp::CompareExchange, 1)?.into(),
         O::Barrier | O::BarrierByMemoryType | O::BarrierByMemoryHandle => {
             let mut flags = barrier(call)?;
-            if cx.declared.stage() != Stage::Compute {
+            if !cx.declared.stage().has_threads() {
                 flags -= Barrier::THREADS | Barrier::SHARED_MEMORY;
             }
             cx.builder.emit(Instruction::of(Op::Barrier).with_barrier(flags), &[]);

@@ -13,6 +13,7 @@ use crate::operation::Operation;
 
 pub struct Call<'a> {
     pub view: View<'a>,
+    pub result: ValueId,
     pub operation: Operation,
     pub arguments: &'a [ValueId],
     /// The types of the fields of its result, or of the result itself.
@@ -28,7 +29,7 @@ impl<'a> Call<'a> {
         let view = View::of(module, result)
             .ok_or(ReadError::NotBuilt("lifting ray queries, sampler feedback and unknown operations"))?;
         let View { operation, arguments, .. } = view;
-        Ok(Self { view, operation, arguments, results: cx.part_types(module[result].ty)? })
+        Ok(Self { view, result, operation, arguments, results: cx.part_types(module[result].ty)? })
     }
 
     /// The type of the result, or of its first field.

@@ -51,7 +51,7 @@ impl<'a> Declared<'a> {
     }
 
     pub fn has_quads(&self) -> bool {
-        matches!(self.stage(), Stage::Pixel | Stage::Compute)
+        self.stage() == Stage::Pixel || self.stage().has_threads()
     }
 
     /// The bits of a constant as the IR has them.

@@ -1,4 +1,4 @@
-//! Lifts the DXIL of the six stages, whoever wrote it.
+//! Lifts the DXIL of one stage, whoever wrote it.
 //!
 //! `graph` decides where each block goes, and `flow` builds the constructs and the phis. `statement` lifts LLVM's own
 //! instructions, and hands each call of an operation to the module for its kind. The result computes bit for bit what the
@@ -13,6 +13,7 @@ mod declared;
 mod flow;
 mod graph;
 mod handles;
+mod mesh;
 mod statement;
 mod textures;
 mod variables;

@@ -86,6 +86,14 @@ impl Variables {
         })))
     }
 
+    pub fn shared(&mut self, declared: &mut Declared, builder: &mut Builder, ty: TypeId) -> Result<SharedId> {
+        let (elements, columns) = self.reserve(ty)?;
+        let wide = interface::Type { scalar: Scalar::Uint64, rows: 1, columns: 1, ..interface::Type::default() };
+        let ty = if columns > 1 { Some(declared.interface.types.push(wide)) } else { None };
+        let (stride, location, ordinal) = (WORD_BYTES * u32::from(columns), Location::NONE, hlslc_base::Ordinal::NONE);
+        Ok(builder.storage_mut().shared.push(Shared { stride, elements, ty, location, ordinal }))
+    }
+
     /// A global that has an initial value and can change must first be asked for at the start of the function.
     pub fn global(
         &mut self,
@@ -98,19 +106,10 @@ impl Variables {
             return Ok(known);
         }
         let (global, location) = (&module[id], Location::NONE);
-        let (rows, columns) = self.reserve(global.ty)?;
         let variable = if global.space == SHARED_SPACE {
-            let wide = interface::Type { scalar: Scalar::Uint64, rows: 1, columns: 1, ..interface::Type::default() };
-            let ty = if columns > 1 { Some(declared.interface.types.push(wide)) } else { None };
-            let shared = Shared {
-                stride: WORD_BYTES * u32::from(columns),
-                elements: rows,
-                ty,
-                location,
-                ordinal: hlslc_base::Ordinal::NONE,
-            };
-            Variable::Shared(builder.storage_mut().shared.push(shared))
+            Variable::Shared(self.shared(declared, builder, global.ty)?)
         } else {
+            let (rows, columns) = self.reserve(global.ty)?;
             let mut words = Vec::new();
             if let Some(initializer) = global.initializer.filter(|&value| !module.is_undef(value)) {
                 let mut cells = Vec::new();

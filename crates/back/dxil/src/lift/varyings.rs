@@ -12,7 +12,7 @@ use super::convert::{cast, from_word, to_word};
 use crate::description::STREAMS;
 use crate::operation::Operation;
 
-const MISPLACED: &str = "it has an operation of another stage";
+pub const MISPLACED: &str = "it has an operation of another stage";
 
 /// The semantic of the system value that an operation reads, and how many components that has.
 fn system_value(operation: Operation) -> Option<(&'static str, u8)> {
@@ -51,7 +51,9 @@ pub fn lift(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Option<Held>> {
         O::EvalCentroid | O::EvalSampleIndex | O::EvalSnapped | O::AttributeAtVertex => {
             return only_in(Stage::Pixel).and_then(|()| Ok(Some(read(cx, call, Signature::Input)?.into())));
         }
-        O::StoreOutput => write(cx, call, Signature::Output)?,
+        O::StoreOutput => require(!stage.has_threads(), MISPLACED).and_then(|()| write(cx, call, Signature::Output))?,
+        O::StoreVertexOutput => only_in(Stage::Mesh).and_then(|()| write(cx, call, Signature::Output))?,
+        O::StorePrimitiveOutput => only_in(Stage::Mesh).and_then(|()| write(cx, call, Signature::PatchConstant))?,
         O::StorePatchConstant => only_in(Stage::Hull).and_then(|()| write(cx, call, Signature::PatchConstant))?,
         O::Discard => {
             only_in(Stage::Pixel)?;
@@ -141,6 +143,11 @@ fn write(cx: &mut Context<'_>, call: &Call<'_>, signature: Signature) -> Result<
     let ((place, row, ty), value) = (locate(cx, call, signature)?, cx.scalar(call.arguments[3])?);
     let word = to_word(&mut cx.builder, value, ty == ComponentType::Int);
     let word = cast(&mut cx.builder, word, Type::of_component(ty));
-    cx.builder.output(place, row, word);
+    if cx.declared.stage() == Stage::Mesh {
+        let element = call.int(cx, 4)?;
+        cx.builder.emit(Instruction::of(Op::MeshOutput).with_varying(place), &[row, element, word]);
+    } else {
+        cx.builder.output(place, row, word);
+    }
     Ok(())
 }

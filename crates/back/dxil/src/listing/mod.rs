@@ -7,9 +7,7 @@ mod signatures;
 
 use std::fmt::{self, Formatter, from_fn};
 
-use hlslc_interface::Signature;
-
-use crate::description::{Description, FEATURES};
+use crate::description::FEATURES;
 use crate::parts::Program;
 
 pub fn list(program: &Program) -> String {
@@ -37,10 +35,4 @@ fn write_header(Program { description, hash, .. }: &Program, f: &mut Formatter<'
     buffers::write_definitions(description, f)?;
     buffers::write_bindings(description, f)?;
     pipeline::write_dependencies(description, f)
-}
-
-/// Those that a listing has. Only the patch constants are left out if there are none.
-fn titled(description: &Description) -> impl Iterator<Item = (Signature, &'static str)> {
-    let all = Signature::ALL.into_iter().zip(["Input", "Output", "Patch Constant"]);
-    all.filter(|&(signature, _)| signature != Signature::PatchConstant || !description.signature(signature).is_empty())
 }

@@ -6,7 +6,6 @@ use hlslc_interface::{Geometry, InputPrimitive, OutputTopology, Signature, Syste
 use hlslc_target::Stage;
 
 use crate::description::{Description, Element, Flags, Route, STREAMS, Validator};
-use crate::parts::pipeline::vectors;
 
 pub fn write_state(description: &Description, f: &mut Formatter<'_>) -> fmt::Result {
     writeln!(f, ";\n; Pipeline Runtime Information: \n;\n;PSVRuntimeInfo:")?;
@@ -19,9 +18,9 @@ pub fn write_state(description: &Description, f: &mut Formatter<'_>) -> fmt::Res
         for (name, elements) in ["Input", "Output", "PatchConstOrPrim"].iter().zip(&description.signatures) {
             writeln!(f, "; Sig{name}Elements: {}", elements.len())?;
         }
-        writeln!(f, "; SigInputVectors: {}", vectors(description, Signature::Input, 0))?;
+        writeln!(f, "; SigInputVectors: {}", description.vectors(Signature::Input, 0))?;
         for stream in 0..STREAMS as u8 {
-            writeln!(f, "; SigOutputVectors[{stream}]: {}", vectors(description, Signature::Output, stream))?;
+            writeln!(f, "; SigOutputVectors[{stream}]: {}", description.vectors(Signature::Output, stream))?;
         }
     }
     if description.validator >= Validator::ENTRY_NAMES {
@@ -49,8 +48,15 @@ fn write_stage(description: &Description, f: &mut Formatter<'_>) -> fmt::Result 
                 u8::from(description.runs_per_sample())
             );
         }
-        Stage::Compute if description.validator < Validator::RESOURCE_KINDS => return Ok(()),
-        Stage::Compute => {
+        stage if stage.has_threads() => {
+            if stage == Stage::Mesh {
+                let topology =
+                    ["undefined", "line", "triangle"][description.properties.mesh.corners.saturating_sub(1) as usize];
+                writeln!(f, "; MeshOutputTopology={topology}")?;
+            }
+            if description.validator < Validator::RESOURCE_KINDS {
+                return Ok(());
+            }
             let [x, y, z] = description.properties.threads;
             return writeln!(f, "; NumThreads=({x},{y},{z})");
         }
@@ -91,10 +97,15 @@ pub fn write_dependencies(description: &Description, f: &mut Formatter<'_>) -> f
     match (stage, rest) {
         (Stage::Geometry, _) => writeln!(f, " per stream: {}", set(all.iter().map(|it| it.outputs)))?,
         (Stage::Hull, [patch]) => writeln!(f, ": {}, patchconst: {}", first.outputs, patch.outputs)?,
+        (Stage::Mesh, [each]) => writeln!(f, ": {}, primitive outputs: {}", first.outputs, each.outputs)?,
         (_, [patch]) => writeln!(f, ": {}, patchconst: {}", first.outputs, patch.on_inputs.len())?,
         _ => writeln!(f, ": {}", first.outputs)?,
     }
-    let prefix = |signature| if signature == Signature::PatchConstant { "PC" } else { "" };
+    let prefix = |signature| match signature {
+        Signature::PatchConstant if stage == Stage::Mesh => "Primitive ",
+        Signature::PatchConstant => "PC",
+        _ => "",
+    };
     let outputs = |route: Route| match stage {
         Stage::Geometry => format!("Outputs for Stream {}", route.stream),
         _ => format!("{}Outputs", prefix(route.to)),

@@ -4,13 +4,13 @@ use std::fmt::{self, Formatter};
 
 use hlslc_container::signature::SignatureValue;
 use hlslc_interface::{ComponentType, Interpolation, Numbered, Signature, SystemValue};
+use hlslc_target::Stage;
 
-use super::titled;
 use crate::description::Description;
 use crate::parts::signature::{Row, rows};
 
 /// The system values that fxc's signatures do not number, each with its name and that of its register.
-const LATER_VALUES: [(SystemValue, &str, &str); 8] = [
+const LATER_VALUES: [(SystemValue, &str, &str); 9] = [
     (SystemValue::Target, "TARGET", ""),
     (SystemValue::Depth, "DEPTH", "oDepth"),
     (SystemValue::DepthGreaterEqual, "DEPTHGE", "oDepthGE"),
@@ -19,14 +19,19 @@ const LATER_VALUES: [(SystemValue, &str, &str); 8] = [
     (SystemValue::StencilRef, "STENCILREF", "   oStencilRef"),
     (SystemValue::Barycentrics, "BARYCEN", "special"),
     (SystemValue::ShadingRate, "SHDINGRATE", ""),
+    (SystemValue::CullPrimitive, "CULLPRIM", "special"),
 ];
+
+const TITLES: [&str; 3] = ["Input", "Output", "Patch Constant"];
+const MESH_TITLES: [&str; 3] = ["Input", "Vertex Output", "Primitive Output"];
 
 fn lanes(mask: u8) -> String {
     (0..).zip("xyzw".chars()).map(|(lane, letter)| if mask >> lane & 1 == 1 { letter } else { ' ' }).collect()
 }
 
 pub fn write_rows(description: &Description, f: &mut Formatter<'_>) -> fmt::Result {
-    for (signature, title) in titled(description) {
+    let count = 2 + usize::from(!description.signature(Signature::PatchConstant).is_empty());
+    for (signature, title) in Signature::ALL.into_iter().zip(TITLES).take(count) {
         writeln!(f, ";\n; {title} signature:\n;")?;
         writeln!(f, "; Name                 Index   Mask Register SysValue  Format   Used")?;
         writeln!(f, "; -------------------- ----- ------ -------- -------- ------- ------")?;
@@ -65,7 +70,10 @@ fn write_row(
 }
 
 pub fn write_elements(description: &Description, f: &mut Formatter<'_>) -> fmt::Result {
-    for (signature, title) in titled(description).filter(|it| !description.signature(it.0).is_empty()) {
+    let titles = if description.profile.stage == Stage::Mesh { MESH_TITLES } else { TITLES };
+    for (signature, title) in
+        Signature::ALL.into_iter().zip(titles).filter(|it| !description.signature(it.0).is_empty())
+    {
         writeln!(f, ";\n; {title} signature:\n;")?;
         writeln!(f, "; Name                 Index             InterpMode DynIdx")?;
         writeln!(f, "; -------------------- ----- ---------------------- ------")?;

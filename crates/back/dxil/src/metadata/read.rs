@@ -2,7 +2,7 @@
 
 use hlslc_bitcode::{AttributeKind, Constant, FunctionId, Module, Type, TypeId, ValueKind};
 use hlslc_container::{ReadError, Result, known, present, require};
-use hlslc_interface::{Extent, Geometry, Properties, RegisterClass, Signature, Tessellation, WaveSize};
+use hlslc_interface::{Extent, Geometry, Mesh, Properties, RegisterClass, Signature, Tessellation, WaveSize};
 use hlslc_target::{Model, Profile};
 
 use super::Entries;
@@ -58,8 +58,8 @@ pub fn read(module: &Module) -> Result<(Description, Entries)> {
 
 fn profile(model: Tuple<'_>) -> Result<Profile> {
     let (name, [major, minor]) = (model.text(0)?, model.from(1).words()?);
-    let stage = STAGES[..6].iter().copied().find(|stage| stage.prefix() == name);
-    let stage = stage.ok_or(ReadError::Missing("vertex, hull, domain, geometry, pixel or compute shader"))?;
+    let stage = STAGES.into_iter().find(|stage| stage.prefix() == name && name != "lib");
+    let stage = stage.ok_or(ReadError::Missing("shader of one stage"))?;
     require(major == 6 && minor < 16, "the shader model is not 6")?;
     Ok(Profile::new(stage, Model::new(6, minor as u8)))
 }
@@ -100,7 +100,7 @@ fn element(id: u32, record: Tuple<'_>) -> Result<Element> {
 }
 
 fn properties(description: &mut Description, entries: &mut Entries, list: Tuple<'_>) -> Result<()> {
-    let Properties { geometry, tessellation, threads, wave_size, .. } = &mut description.properties;
+    let Properties { geometry, tessellation, mesh, threads, wave_size, .. } = &mut description.properties;
     for pair in list.tagged()? {
         let (tag, value) = pair?;
         match tag {
@@ -113,6 +113,12 @@ fn properties(description: &mut Description, entries: &mut Entries, list: Tuple<
             entry::HULL => {
                 entries.patch_constants = Some(function(value.tuple(0)?, 0)?);
                 *tessellation = hull_state(value.tuple(0)?.from(1))?;
+            }
+            entry::AMPLIFICATION => {
+                (*threads, mesh.payload_bytes) = (value.tuple(0)?.tuple(0)?.words()?, value.tuple(0)?.word(1)?);
+            }
+            entry::MESH => {
+                (*threads, *mesh) = (value.tuple(0)?.tuple(0)?.words()?, mesh_state(value.tuple(0)?.from(1))?)
             }
             entry::THREADS => *threads = value.tuple(0)?.words()?,
             entry::WAVE_SIZE | entry::WAVE_SIZES => {
@@ -155,6 +161,12 @@ fn geometry_state(state: Tuple<'_>) -> Result<Geometry> {
         max_vertex_count,
         instances: if instances > 1 { Some(instances) } else { None },
     })
+}
+
+fn mesh_state(state: Tuple<'_>) -> Result<Mesh> {
+    let [vertices, primitives, topology, payload_bytes] = state.words()?;
+    require(vertices.max(primitives) <= 256 && topology <= 2, "a mesh has too many elements, or an unknown topology")?;
+    Ok(Mesh { corners: topology + 1, vertices, primitives, payload_bytes, has_primitives_first: false })
 }
 
 fn hull_state(state: Tuple<'_>) -> Result<Tessellation> {

@@ -28,6 +28,8 @@ pub mod entry {
     pub const PAYLOAD: u32 = 6;
     pub const ATTRIBUTES: u32 = 7;
     pub const STAGE: u32 = 8;
+    pub const MESH: u32 = 9;
+    pub const AMPLIFICATION: u32 = 10;
     pub const WAVE_SIZE: u32 = 11;
     pub const WAVE_SIZES: u32 = 23;
 }

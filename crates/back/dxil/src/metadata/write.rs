@@ -260,9 +260,20 @@ fn range(nodes: &mut Nodes, it: &Range, variable: Operand, has_name: bool) -> Op
 }
 
 fn properties(nodes: &mut Nodes, description: &Description, entries: Entries, list: &mut Operands) {
-    let Properties { geometry, tessellation: patch, threads, wave_size, .. } = &description.properties;
+    let Properties { geometry, tessellation: patch, mesh, threads, wave_size, .. } = &description.properties;
     match description.profile.stage {
         Stage::Compute => list.extend([nodes.word(entry::THREADS), nodes.words(threads)]),
+        Stage::Amplification => {
+            let state = [nodes.words(threads), nodes.word(mesh.payload_bytes)];
+            list.extend([nodes.word(entry::AMPLIFICATION), nodes.tuple(&state)]);
+        }
+        Stage::Mesh => {
+            let mut state = Operands::from_slice(&[nodes.words(threads)]);
+            state.extend(
+                [mesh.vertices, mesh.primitives, mesh.corners - 1, mesh.payload_bytes].map(|it| nodes.word(it)),
+            );
+            list.extend([nodes.word(entry::MESH), nodes.tuple(&state)]);
+        }
         Stage::Geometry => {
             let (streams, topology) = geometry.declared_streams();
             let state = [

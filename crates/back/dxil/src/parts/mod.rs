@@ -2,7 +2,7 @@
 //! shader whose own differ by a byte.
 
 mod order;
-pub(crate) mod pipeline;
+mod pipeline;
 mod program;
 mod read;
 mod runtime;

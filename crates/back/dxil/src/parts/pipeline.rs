@@ -5,7 +5,7 @@ use hlslc_interface::{ComponentType, Interpolation, Properties, RegisterClass, S
 use hlslc_target::Stage;
 use smallvec::SmallVec;
 
-use crate::description::{Description, Element, Flags, Kind, LANES, Range, Semantic, Validator, stage_number};
+use crate::description::{Counter, Description, Element, Flags, Kind, LANES, Range, Semantic, Validator, stage_number};
 
 const ELEMENT_BYTES: u32 = 16;
 /// In the byte that has an element's columns and, four bits up, its first lane.
@@ -52,14 +52,9 @@ pub fn write(out: &mut Block<'_>, description: &Description) {
     write_dependencies(out, description);
 }
 
-/// The rows that a stream of a signature takes.
-pub fn vectors(description: &Description, signature: Signature, stream: u8) -> u8 {
-    description.scalars(signature, stream).div_ceil(LANES) as u8
-}
-
 /// Each version of the validator that adds to it has more words.
 fn header(description: &Description, entry_name: u32) -> SmallVec<[u32; 16]> {
-    let Description { profile, validator, properties: Properties { geometry, tessellation: patch, .. }, .. } =
+    let Description { profile, validator, properties: Properties { geometry, tessellation: patch, mesh, .. }, .. } =
         description;
     let has_position = description.has_system_value(Signature::Output, SystemValue::Position).into();
     let has_depth = description.signature(Signature::Output).iter().any(Element::is_depth);
@@ -72,24 +67,31 @@ fn header(description: &Description, entry_name: u32) -> SmallVec<[u32; 16]> {
         Stage::Domain => [patch.input_control_points, has_position, patch.domain.number(), 0],
         Stage::Geometry => [geometry.input.number(), topology, streams.max(1), has_position],
         Stage::Pixel => [u32::from_le_bytes([has_depth.into(), description.runs_per_sample().into(), 0, 0]), 0, 0, 0],
+        Stage::Amplification => [mesh.payload_bytes, 0, 0, 0],
+        Stage::Mesh => [
+            description.counters[Counter::SharedArrayBytes],
+            0,
+            mesh.payload_bytes,
+            mesh.primitives << 16 | mesh.vertices,
+        ],
         _ => [0; 4],
     });
     words.extend(description.properties.wave_size.map_or([0, u32::MAX], |size| [size.least, size.most]));
     if *validator >= Validator::DEPENDENCIES {
         let [low, high] = match profile.stage {
             Stage::Geometry => (geometry.max_vertex_count as u16).to_le_bytes(),
-            _ => [vectors(description, Signature::PatchConstant, 0), 0],
+            _ => [description.vectors(Signature::PatchConstant, 0), mesh.corners.saturating_sub(1) as u8],
         };
         let [inputs, outputs, patch_constants] = description.signatures.each_ref().map(|elements| elements.len() as u8);
         let bytes = [
             [stage_number(profile.stage) as u8, description.flags.contains(Flags::VIEW_ID).into(), low, high],
-            [inputs, outputs, patch_constants, vectors(description, Signature::Input, 0)],
-            [0, 1, 2, 3].map(|stream| vectors(description, Signature::Output, stream)),
+            [inputs, outputs, patch_constants, description.vectors(Signature::Input, 0)],
+            [0, 1, 2, 3].map(|stream| description.vectors(Signature::Output, stream)),
         ];
         words.extend(bytes.map(u32::from_le_bytes));
     }
     if *validator >= Validator::RESOURCE_KINDS {
-        words.extend(if profile.stage == Stage::Compute { description.properties.threads } else { [0; 3] });
+        words.extend(if profile.stage.has_threads() { description.properties.threads } else { [0; 3] });
     }
     if *validator >= Validator::ENTRY_NAMES {
         words.push(entry_name);

@@ -165,6 +165,7 @@ impl<'a> Tables<'a> {
                 (18, 2, 2, vec![bytes([geometry.input.number(), topology, geometry.max_vertex_count, streams])])
             }
             Stage::Compute => (19, 0, 0, vec![self.list(description.properties.threads.into()), needs.shared_bytes]),
+            Stage::Mesh | Stage::Amplification => return self.mesh(description, needs),
             _ => return NONE,
         };
         let mut record: Vec<_> = description.signatures[..signatures].iter().map(|it| self.signature(it)).collect();
@@ -172,9 +173,21 @@ impl<'a> Tables<'a> {
         self.record(table, record)
     }
 
+    fn mesh(&mut self, description: &'a Description, needs: &Needs) -> u32 {
+        let (mesh, threads) = (description.properties.mesh, description.properties.threads.into());
+        if needs.stage == Stage::Amplification {
+            let record = vec![self.list(threads), needs.shared_bytes, mesh.payload_bytes];
+            return self.record(21, record);
+        }
+        let mut record: Vec<_> = description.signatures[1..].iter().map(|it| self.signature(it)).collect();
+        record.extend([0, 0, 0, 0, self.list(threads), needs.shared_bytes, 0, mesh.payload_bytes]);
+        record.extend([mesh.primitives << 16 | mesh.vertices, mesh.corners - 1]);
+        self.record(20, record)
+    }
+
     fn signature(&mut self, elements: &'a [Element]) -> u32 {
         let element = |it: &'a Element| {
-            let (row, lane) = it.start.map_or((u8::MAX, 0), |start| (start.row, start.lane));
+            let (row, lane) = it.start.map_or((u8::MAX, 3), |start| (start.row, start.lane));
             let (kind, interpolation) =
                 (Semantic::of(it.system_value).kind, it.interpolation.map_or(0, Interpolation::number));
             let place = bytes([kind.into(), it.component.number(), interpolation, row.into()]);

@@ -15,6 +15,8 @@ pub struct Context<'a> {
     pub declared: &'a Declared,
     pub function: &'a Function,
     pub liveness: &'a Liveness,
+    /// The address of the payload of a mesh or an amplification shader.
+    pub payload: Option<ValueId>,
     /// A free value is written where it is read, and again once that scope has ended.
     held: IdVec<Value, Option<(Held, Scope)>>,
 }
@@ -27,7 +29,15 @@ impl<'a> Context<'a> {
         function: &'a Function,
         liveness: &'a Liveness,
     ) -> Self {
-        Self { code, interface, declared, function, liveness, held: IdVec::filled(function.size(), None) }
+        Self {
+            code,
+            interface,
+            declared,
+            function,
+            liveness,
+            payload: None,
+            held: IdVec::filled(function.size(), None),
+        }
     }
 
     pub fn resource(&self, object: Value) -> &'a Resource {

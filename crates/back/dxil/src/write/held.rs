@@ -103,6 +103,20 @@ impl Held {
         divide(code, whole, divisor).into()
     }
 
+    /// The quotient and the remainder of an offset.
+    pub fn split(self, code: &mut Code, stride: u32) -> (Self, Self) {
+        if let Step::Scale { factor, addend } = self.step
+            && factor as i32 % stride as i32 == 0
+        {
+            let rest = (addend as i32).rem_euclid(stride as i32) as u32;
+            return (self.scaled(code, 1, rest.wrapping_neg()).divided(code, stride), code.module.i32(rest).into());
+        }
+        let whole = self.word(code);
+        let steps = Self::from(divide(code, whole, stride));
+        let passed = steps.scaled(code, stride.wrapping_neg(), 0);
+        (steps, Self::from(whole).plus(code, passed))
+    }
+
     /// The sum of two words.
     pub fn plus(self, code: &mut Code, other: Self) -> Self {
         let [(left, first), (right, second)] = [self, other].map(|term| match term.step {

@@ -11,6 +11,7 @@ mod free;
 mod held;
 mod link;
 mod passing;
+mod payload;
 mod shared;
 mod statement;
 mod structs;

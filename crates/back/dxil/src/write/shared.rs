@@ -7,8 +7,9 @@ use smallvec::SmallVec;
 
 use super::code::{Code, llvm_type};
 use super::context::Context;
-use super::held::{Held, divide};
-use super::values::{get_bits, held};
+use super::held::Held;
+use super::payload;
+use super::values::{get_bits, get_stored, held};
 use crate::description::SHARED;
 
 /// So many things, so many bytes apart.
@@ -79,10 +80,8 @@ impl Leaf {
         let Some((last, outer)) = self.axes.split_last() else { return cx.code.module.i32(0).into() };
         let mut index = Held::from(cx.code.module.i32(0));
         for (position, axis) in outer.iter().enumerate() {
-            let whole = bytes.word(cx.code);
-            let steps = Held::from(divide(cx.code, whole, axis.stride));
-            let passed = steps.scaled(cx.code, axis.stride.wrapping_neg(), 0);
-            bytes = Held::from(whole).plus(cx.code, passed);
+            let steps;
+            (steps, bytes) = bytes.split(cx.code, axis.stride);
             index = index.plus(cx.code, steps).scaled(cx.code, self.axes[position + 1].length, 0);
         }
         let steps = bytes.divided(cx.code, last.stride);
@@ -92,9 +91,16 @@ impl Leaf {
 
 /// The address of what lies `bytes` on from `offset`, in the member at `anchor`. `None` if that is surely past the
 /// end, which the validator would refuse.
-fn locate(cx: &mut Context<'_>, at: Place) -> Option<(ValueId, TypeId)> {
-    let Shared { stride, elements, ty, ordinal, .. } = cx.function.storage.shared[cx.function[at.object].shared()];
-    let leaf = Leaf::at(cx.interface, ty.expect("it holds numbers"), at.anchor);
+fn locate(cx: &mut Context<'_>, at: Place) -> Option<(ValueId, Scalar)> {
+    let (storage, id) = (&cx.function.storage, cx.function[at.object].shared());
+    let Shared { stride, elements, ty, ordinal, .. } = storage.shared[id];
+    let ty = ty.expect("it holds numbers");
+    if let (Some(address), Some(_)) = (cx.payload, storage.payload_kind(id)) {
+        let bytes = held(cx, at.offset).scaled(cx.code, 1, at.bytes);
+        let (pointer, member) = payload::locate(cx.code, cx.interface, (address, ty), bytes, at.anchor)?;
+        return Some((pointer, member.scalar));
+    }
+    let leaf = Leaf::at(cx.interface, ty, at.anchor);
     let bytes = held(cx, at.offset).scaled(cx.code, 1, at.bytes.wrapping_sub(leaf.start));
     let (mut index, mut length) = (leaf.index(cx, bytes), leaf.count());
     if let Some(element) = at.element.filter(|_| stride > 0) {
@@ -114,19 +120,20 @@ fn locate(cx: &mut Context<'_>, at: Place) -> Option<(ValueId, TypeId)> {
         let (space, constant, unnamed_address) = (SHARED, false, false);
         module.add_global(Global { name, ty, space, linkage, constant, unnamed_address, initializer, alignment })
     });
-    Some((cx.code.element(global, index), scalar))
+    Some((cx.code.element(global, index), leaf.scalar))
 }
 
-pub fn load(cx: &mut Context<'_>, value: Value) -> ValueId {
-    match locate(cx, Place::of_move(cx, value)) {
-        Some((pointer, _)) => cx.code.load(pointer),
-        None => cx.code.module.zero(llvm_type(cx.function[value].ty)),
-    }
+pub fn load(cx: &mut Context<'_>, value: Value) -> Held {
+    let ty = llvm_type(cx.function[value].ty);
+    let Some((pointer, scalar)) = locate(cx, Place::of_move(cx, value)) else { return cx.code.module.zero(ty).into() };
+    let loaded = cx.code.load(pointer);
+    Held::loaded(cx.code, loaded, scalar.is_signed(), ty)
 }
 
 pub fn store(cx: &mut Context<'_>, value: Value) {
-    if let Some((pointer, ty)) = locate(cx, Place::of_move(cx, value)) {
-        let stored = get_bits(cx, cx.function.operand(value, 3), ty);
+    if let Some((pointer, _)) = locate(cx, Place::of_move(cx, value)) {
+        let (ty, _) = cx.code.module.types.pointee(cx.code.type_of(pointer)).expect("it is a pointer");
+        let stored = get_stored(cx, cx.function.operand(value, 3), ty);
         cx.code.store(pointer, stored);
     }
 }

@@ -2,7 +2,7 @@
 
 use hlslc_bitcode::{Predicate, TypeId};
 use hlslc_interface::Signature;
-use hlslc_ir::{Barrier, DeviceOp, Family, LoadOp, NameOp, Op, Value, WaveOp, WriteOp};
+use hlslc_ir::{Barrier, DeviceOp, Family, LoadOp, MeshOp, NameOp, Op, Value, WaveOp, WriteOp};
 
 use super::arrays::Arrays;
 use super::buffers::{self, Run};
@@ -13,7 +13,7 @@ use super::held::Held;
 use super::link::Links;
 use super::values::{get, get_stored, held, read_in_place};
 use super::wave::{self, HelperFlag};
-use super::{arithmetic, shared, textures};
+use super::{arithmetic, payload, shared, textures};
 use crate::immediate::BARRIER_BITS;
 use crate::operation::Operation;
 
@@ -33,6 +33,7 @@ fn is_shared(cx: &Context<'_>, value: Value) -> bool {
 
 impl Statements {
     pub fn new(cx: &mut Context<'_>, is_exact: bool) -> Self {
+        cx.payload = payload::declare(cx);
         let (arrays, helper_flag) = (Arrays::new(cx), HelperFlag::new(cx));
         Self { is_exact, arrays, links: Links::new(cx), stores: Run::default(), helper_flag }
     }
@@ -66,7 +67,7 @@ impl Statements {
                 _ => wave::write(cx, op, value).into(),
             },
             Family::Load(LoadOp::LoadArray | LoadOp::LoadTable) => self.arrays.load(cx, value),
-            Family::Load(LoadOp::LoadMemory) if is_shared(cx, value) => shared::load(cx, value).into(),
+            Family::Load(LoadOp::LoadMemory) if is_shared(cx, value) => shared::load(cx, value),
             Family::Load(LoadOp::LoadBuffer | LoadOp::LoadMemory) if cx.find(value).is_some() => return,
             Family::Load(LoadOp::LoadBuffer | LoadOp::LoadMemory) => return buffers::load(cx, value),
             Family::Load(LoadOp::BufferStatus) => {
@@ -79,6 +80,10 @@ impl Statements {
             Family::Write(WriteOp::Atomic) => buffers::atomic(cx, value).into(),
             Family::Write(WriteOp::IncrementCounter | WriteOp::DecrementCounter) => buffers::count(cx, value).into(),
             Family::Write(op) => return self.act(cx, op, value),
+            Family::Mesh(MeshOp::MeshOutput) => return output(cx, value),
+            Family::Mesh(MeshOp::MeshCounts) => return put_out(cx, Operation::SetMeshOutputCounts, value),
+            Family::Mesh(MeshOp::MeshIndices) => return put_out(cx, Operation::EmitIndices, value),
+            Family::Mesh(MeshOp::DispatchMesh) => return put_out(cx, Operation::DispatchMesh, value),
             Family::Link(op) => return self.links.write(cx, op, value),
             Family::Load(LoadOp::Instance) | Family::Control(_) => {
                 unreachable!("{op:?} is not made for DXIL")
@@ -124,16 +129,25 @@ fn barrier_mode(mut barrier: Barrier) -> u32 {
 fn output(cx: &mut Context<'_>, value: Value) {
     let (at, operands) = (cx.function[value].varying(), cx.function.operands(value));
     let ((ty, _), rows) = (component_type(cx, at), held(cx, operands[0]));
-    let [element, row, column] = locate(cx, at, rows);
-    let stored =
-        if cx.function[operands[1]].op == Op::Undefined { None } else { Some(get_stored(cx, operands[1], ty)) };
-    let arguments = arguments![element, row, column, stored];
-    let is_patch_constant = at.signature == Signature::PatchConstant;
-    cx.code.call(
-        if is_patch_constant { Operation::StorePatchConstant } else { Operation::StoreOutput },
-        ty,
-        &arguments,
-    );
+    let ([element, row, column], stored) = (locate(cx, at, rows), operands[operands.len() - 1]);
+    let stored = if cx.function[stored].op == Op::Undefined { None } else { Some(get_stored(cx, stored, ty)) };
+    let of_mesh = if cx.function[value].op == Op::MeshOutput { Some(get(cx, operands[1])) } else { None };
+    let operation = match (at.signature, of_mesh) {
+        (Signature::PatchConstant, None) => Operation::StorePatchConstant,
+        (Signature::PatchConstant, Some(_)) => Operation::StorePrimitiveOutput,
+        (_, None) => Operation::StoreOutput,
+        (_, Some(_)) => Operation::StoreVertexOutput,
+    };
+    cx.code.call(operation, ty, &arguments![element, row, column, stored, of_mesh][..operands.len() + 2]);
+}
+
+/// Calls an operation of the mesh pipeline that takes the operands as they are.
+fn put_out(cx: &mut Context<'_>, operation: Operation, value: Value) {
+    let (function, payload) = (cx.function, cx.payload);
+    let argument =
+        |&it: &Value| Argument::from(if function[it].op == Op::Shared { payload } else { Some(get(cx, it)) });
+    let arguments: Arguments = function.operands(value).iter().map(argument).collect();
+    cx.code.call(operation, payload.map_or(TypeId::VOID, |address| cx.code.type_of(address)), &arguments);
 }
 
 fn ask_device(cx: &mut Context<'_>, op: DeviceOp, value: Value) -> Held {

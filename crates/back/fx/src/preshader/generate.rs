@@ -140,7 +140,12 @@ impl<'a> Generator<'a> {
             Family::Integer(op) => self.on_whole_floats(op, value, &sources),
             Family::Name(NameOp::Undefined) => Some(self.float(0.0)),
             Family::Name(_) | Family::Device(_) | Family::Load(_) | Family::Fetch(_) => None,
-            Family::Query(_) | Family::Write(_) | Family::Wave(_) | Family::Link(_) | Family::Control(_) => None,
+            Family::Query(_)
+            | Family::Write(_)
+            | Family::Wave(_)
+            | Family::Link(_)
+            | Family::Mesh(_)
+            | Family::Control(_) => None,
         };
         self.operands[value] = Some(result.ok_or(Unsupported(value))?);
         Ok(())

@@ -1,6 +1,6 @@
 //! Which built-in a signature row is: by its system value, or by its `[[vk::builtin]]`.
 
-use hlslc_interface::Signature::{Input, Output};
+use hlslc_interface::Signature::{Input, Output, PatchConstant};
 use hlslc_interface::{ComponentType, Interface, Signature, SystemValue, Varying};
 use hlslc_target::Stage;
 use spirv::{BuiltIn, Capability};
@@ -35,11 +35,14 @@ pub struct Named {
 type Places = &'static [(Stage, Signature)];
 
 const VERTEX_INPUT: Places = &[(Stage::Vertex, Input)];
-const VERTEX_OR_PIXEL_INPUT: Places = &[(Stage::Vertex, Input), (Stage::Pixel, Input)];
-const BEFORE_RASTERISING: Places = &[(Stage::Vertex, Output), (Stage::Domain, Output), (Stage::Geometry, Output)];
+const FIRST_INPUT: Places = &[(Stage::Vertex, Input), (Stage::Amplification, Input), (Stage::Mesh, Input)];
+const FIRST_OR_PIXEL_INPUT: Places =
+    &[(Stage::Vertex, Input), (Stage::Amplification, Input), (Stage::Mesh, Input), (Stage::Pixel, Input)];
+const BEFORE_RASTERISING: Places =
+    &[(Stage::Vertex, Output), (Stage::Domain, Output), (Stage::Geometry, Output), (Stage::Mesh, PatchConstant)];
 #[rustfmt::skip]
 const WITH_EACH_VERTEX: Places = &[
-    (Stage::Vertex, Output), (Stage::Hull, Input), (Stage::Hull, Output),
+    (Stage::Vertex, Output), (Stage::Hull, Input), (Stage::Hull, Output), (Stage::Mesh, Output),
     (Stage::Domain, Input), (Stage::Domain, Output), (Stage::Geometry, Input), (Stage::Geometry, Output),
 ];
 
@@ -48,9 +51,9 @@ static NAMED: [Named; 8] = [
     Named::scalar("HelperInvocation", BuiltIn::HelperInvocation, Kind::Bool, &[(Stage::Pixel, Input)]),
     Named::scalar("BaseVertex", BuiltIn::BaseVertex, Kind::Uint, VERTEX_INPUT),
     Named::scalar("BaseInstance", BuiltIn::BaseInstance, Kind::Uint, VERTEX_INPUT),
-    Named::scalar("DrawIndex", BuiltIn::DrawIndex, Kind::Uint, VERTEX_INPUT),
-    Named::scalar("DeviceIndex", BuiltIn::DeviceIndex, Kind::Uint, VERTEX_OR_PIXEL_INPUT),
-    Named::scalar("ViewIndex", BuiltIn::ViewIndex, Kind::Uint, VERTEX_OR_PIXEL_INPUT),
+    Named::scalar("DrawIndex", BuiltIn::DrawIndex, Kind::Uint, FIRST_INPUT),
+    Named::scalar("DeviceIndex", BuiltIn::DeviceIndex, Kind::Uint, FIRST_OR_PIXEL_INPUT),
+    Named::scalar("ViewIndex", BuiltIn::ViewIndex, Kind::Uint, FIRST_OR_PIXEL_INPUT),
     Named {
         shape: Shape::Array { length: 1, first: 0 },
         ..Named::scalar("ViewportMaskNV", BuiltIn::ViewportMaskNV, Kind::Uint, BEFORE_RASTERISING)
@@ -102,7 +105,9 @@ pub fn of_row(
     };
     Some(match row.system_value {
         Value::None | Value::Target => return None,
-        Value::RenderTargetArrayIndex | Value::ViewportArrayIndex if vertices(interface, signature, row).is_some() => {
+        Value::RenderTargetArrayIndex | Value::ViewportArrayIndex
+            if interface.profile.stage != Stage::Mesh && vertices(interface, signature, row).is_some() =>
+        {
             return None;
         }
         Value::IsFrontFace if !is_pixel => return None,
@@ -177,10 +182,12 @@ pub fn require(writer: &mut Writer, built_in: BuiltIn, stage: Stage) {
     }
 }
 
-/// How many vertices have the row, if it is one of a vertex of a primitive or patch.
+/// How many vertices have the row, if it is one of a vertex of a primitive or patch. A mesh has many primitives too.
 pub fn vertices(interface: &Interface, signature: Signature, row: &Varying) -> Option<u32> {
     let properties = &interface.properties;
     match (interface.profile.stage, signature) {
+        (Stage::Mesh, Signature::Output) => Some(properties.mesh.vertices),
+        (Stage::Mesh, Signature::PatchConstant) => Some(properties.mesh.primitives),
         _ if row.is_special() => None,
         _ if row.is_per_vertex => Some(3),
         (Stage::Geometry, Signature::Input) => Some(properties.geometry.input.vertices()),

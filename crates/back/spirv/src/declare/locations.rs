@@ -23,7 +23,8 @@ pub fn assign(interface: &Interface, options: &Options<'_>, diagnostics: &mut Di
     use Signature::{Input, Output, PatchConstant};
     let mut locations = Signature::ALL.map(|signature| vec![0; interface.varyings(signature).len()]);
     let sides: [&[Signature]; 2] = match interface.profile.stage {
-        Stage::Hull => [&[Input], &[Output, PatchConstant]],
+        Stage::Mesh if interface.properties.mesh.has_primitives_first => [&[Input], &[PatchConstant, Output]],
+        Stage::Hull | Stage::Mesh => [&[Input], &[Output, PatchConstant]],
         Stage::Domain => [&[Input, PatchConstant], &[Output]],
         _ => [&[Input], &[Output]],
     };
@@ -50,7 +51,8 @@ fn assign_side(
     // Each stream follows the one before, as Direct3D's patch constants follow its control points. DXC sorts those two
     // together.
     let part = |&(signature, _, row): &Entry<'_>| (is_direct3d && signature == Signature::PatchConstant, row.stream);
-    let is_sorted = options.settings.alphabetical_locations || side.len() > 1 && !is_direct3d;
+    let has_patches = side.len() > 1 && interface.profile.stage != Stage::Mesh;
+    let is_sorted = options.settings.alphabetical_locations || has_patches && !is_direct3d;
     let name = |&(signature, _, row): &Entry<'_>| match row.array {
         _ if !is_sorted => (String::new(), 0),
         _ if is_direct3d => (row.semantic.to_ascii_uppercase(), row.semantic_index),

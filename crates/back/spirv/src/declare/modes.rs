@@ -10,8 +10,8 @@ use hlslc_target::vulkan::Denormals;
 use spirv::{Capability, ExecutionMode as Mode, ExecutionModel};
 
 use crate::extensions::{
-    COMPUTE_DERIVATIVES, COMPUTE_DERIVATIVES_NV, EARLY_AND_LATE_TESTS, FLOAT_CONTROLS, MAXIMAL_RECONVERGENCE,
-    POST_DEPTH_COVERAGE, QUAD_CONTROL, STENCIL_EXPORT,
+    COMPUTE_DERIVATIVES, COMPUTE_DERIVATIVES_NV, EARLY_AND_LATE_TESTS, FLOAT_CONTROLS, MAXIMAL_RECONVERGENCE, MESH,
+    POST_DEPTH_COVERAGE, QUAD_CONTROL, STENCIL_EXPORT, of_meshes,
 };
 use crate::options::{AttributeKind, Options, Unit};
 use crate::writer::Writer;
@@ -31,6 +31,7 @@ pub fn declare(writer: &mut Writer, placement: &Placement<'_>, options: &Options
         Stage::ClosestHit => ExecutionModel::ClosestHitKHR,
         Stage::Miss => ExecutionModel::MissKHR,
         Stage::Callable => ExecutionModel::CallableKHR,
+        Stage::Amplification | Stage::Mesh => mesh_modes(writer, interface, options),
         _ => {
             writer.mode(Mode::LocalSize, &interface.properties.threads);
             ExecutionModel::GLCompute
@@ -119,6 +120,28 @@ fn pixel_modes(writer: &mut Writer, placement: &Placement<'_>, options: &Options
         modes.iter().for_each(|&mode| writer.mode(mode, &[]));
     }
     ExecutionModel::Fragment
+}
+
+fn mesh_modes(writer: &mut Writer, interface: &Interface, options: &Options<'_>) -> ExecutionModel {
+    let (extension, mesh) = (of_meshes(options.settings), interface.properties.mesh);
+    let (capability, task_model, mesh_model) = match extension {
+        MESH => (Capability::MeshShadingEXT, ExecutionModel::TaskEXT, ExecutionModel::MeshEXT),
+        _ => (Capability::MeshShadingNV, ExecutionModel::TaskNV, ExecutionModel::MeshNV),
+    };
+    writer.require_extension(extension, capability);
+    writer.mode(Mode::LocalSize, &interface.properties.threads);
+    if interface.profile.stage == Stage::Amplification {
+        return task_model;
+    }
+    let topology = match mesh.corners {
+        2 => Mode::OutputLinesEXT,
+        3 => Mode::OutputTrianglesEXT,
+        _ => Mode::OutputPoints,
+    };
+    writer.mode(topology, &[]);
+    writer.mode(Mode::OutputVertices, &[mesh.vertices.max(1)]);
+    writer.mode(Mode::OutputPrimitivesEXT, &[mesh.primitives.max(1)]);
+    mesh_model
 }
 
 fn geometry_modes(writer: &mut Writer, interface: &Interface) -> ExecutionModel {

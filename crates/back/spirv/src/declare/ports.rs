@@ -32,7 +32,7 @@ pub struct Ports<'a> {
 }
 
 fn class_of(stage: Stage, signature: Signature) -> StorageClass {
-    let is_output = signature == Signature::Output || (signature, stage) == (Signature::PatchConstant, Stage::Hull);
+    let is_output = signature == Signature::Output || signature == Signature::PatchConstant && stage != Stage::Domain;
     if is_output { StorageClass::Output } else { StorageClass::Input }
 }
 
@@ -146,6 +146,20 @@ impl<'a> Ports<'a> {
         Path::scalar(class, kind, &[variable])
     }
 
+    /// The path to an element of an array of vectors that is a built-in output, and that no row stands for.
+    pub fn built_in_element(
+        &mut self,
+        writer: &mut Writer,
+        built_in: BuiltIn,
+        (length, width): (u32, u8),
+        index: Id,
+    ) -> Path {
+        let element = writer.numeric(Kind::Uint, width.into());
+        let ty = writer.array(element, length);
+        let (variable, _) = self.built_in_variable(writer, built_in, StorageClass::Output, ty);
+        Path { width, ..Path::scalar(StorageClass::Output, Kind::Uint, &[variable, index]) }
+    }
+
     /// The variable of a built-in, and whether it is new.
     pub fn built_in_variable(
         &mut self,
@@ -235,7 +249,8 @@ impl<'a> Ports<'a> {
             writer.decorate(variable, Decoration::PerVertexKHR, &[]);
         }
         if signature == Signature::PatchConstant {
-            writer.decorate(variable, Decoration::Patch, &[]);
+            let decoration = if stage == Stage::Mesh { Decoration::PerPrimitiveEXT } else { Decoration::Patch };
+            writer.decorate(variable, decoration, &[]);
         }
         if row.stream > 0 {
             writer.require(Capability::GeometryStreams);
@@ -245,7 +260,9 @@ impl<'a> Ports<'a> {
             writer.decorate(variable, Decoration::Index, &[index]);
         }
         // Only a pixel shader's count, but DXC marks a vertex shader's too.
-        let is_marked_output = (stage, signature) == (Stage::Vertex, Signature::Output) && !is_direct3d && !is_built_in;
+        let is_marked_output = matches!((stage, signature), (Stage::Vertex | Stage::Mesh, Signature::Output))
+            && !is_direct3d
+            && !is_built_in;
         if (stage, signature) == (Stage::Pixel, Signature::Input) || is_marked_output {
             decorate_interpolation(writer, port, &row, is_marked_output && self.interface.profile.is_model_6());
         }

@@ -7,7 +7,7 @@ use hlslc_target::Stage;
 use spirv::{BuiltIn, Capability, ExecutionMode as Mode, MemorySemantics, Op as Spv, Scope};
 
 use super::context::{Context, Globals};
-use super::{flow, ray, values, varyings};
+use super::{flow, mesh, ray, values, varyings};
 use crate::declare::bindings::Bindings;
 use crate::declare::locations::Locations;
 use crate::declare::modes;
@@ -53,6 +53,9 @@ pub fn write(
         globals.resources.declare_all(&mut globals.writer);
     }
     declare_unused_rows(&mut globals);
+    if stage == Stage::Mesh {
+        mesh::indices(&mut globals, 0);
+    }
     // DXC leaves the size of a point to the source.
     let sizes_points = !interface.profile.is_model_6();
     let mut called = Vec::new();
@@ -73,7 +76,7 @@ pub fn write(
     if !called.is_empty() {
         write_caller(&mut globals, &called);
     }
-    if stage == Stage::Compute && interface.properties.asks_for_quads {
+    if stage.has_threads() && interface.properties.asks_for_quads {
         modes::declare_quads(&mut globals.writer, unit);
     }
     let model = modes::declare(&mut globals.writer, placement, options);

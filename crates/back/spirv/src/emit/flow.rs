@@ -7,7 +7,7 @@ use spirv::{Capability, LoopControl, Op as Spv, SelectionControl};
 use super::context::Context;
 use super::pack::Pack;
 use super::values::{hold, kind_of, scalar, vector};
-use super::{arithmetic, atomic, image, matrix, memory, pack, ray, values, varyings, wave};
+use super::{arithmetic, atomic, image, matrix, memory, mesh, pack, ray, values, varyings, wave};
 use crate::extensions::{CLOCK, DEMOTE};
 use crate::lanes::Held;
 use crate::writer::{Id, Ids, Kind};
@@ -32,6 +32,7 @@ pub fn region(cx: &mut Context<'_, '_>, open: &mut Vec<Open>, region: Region) {
         let (value, op) = (next, function[next].op);
         next = if op.opens_construct() { function.end(value) } else { value }.next();
         match op {
+            Op::Return if cx.is_written[value] => {}
             Op::Return => cx.writer().statement(Spv::Return, &[]),
             Op::Exit | Op::Continue => {
                 let target = jump(cx, open, value);
@@ -63,6 +64,7 @@ fn instruction(cx: &mut Context<'_, '_>, pack: &[Value]) {
         Family::Name(NameOp::Extract) => return extract(cx, value),
         Family::Write(op) => return write(cx, op, pack),
         Family::Link(op) => return ray::write(cx, op, value),
+        Family::Mesh(op) => return mesh::write(cx, op, pack),
         Family::Wave(op) => return wave::write(cx, op, pack),
         Family::Fetch(op) => return image::read(cx, op, value),
         Family::Query(op) => return image::measure(cx, op, value),

@@ -1,10 +1,9 @@
 //! Reads and writes buffers, arrays, shared memory and the device's memory.
 
 use hlslc_interface::WORD_BYTES;
-use hlslc_ir::{ArrayId, Barrier, Function, Op, Shared, Type, Value};
-use hlslc_target::Stage;
+use hlslc_ir::{ArrayId, Barrier, Function, Op, PayloadKind, Shared, Type, Value};
 use smallvec::SmallVec;
-use spirv::{Capability, GlslStd450Op as GLOp, MemorySemantics, Op as Spv, Scope, StorageClass};
+use spirv::{Capability, Decoration, GlslStd450Op as GLOp, MemorySemantics, Op as Spv, Scope, StorageClass};
 
 use super::context::Context;
 use super::values::{address_of, descriptor, load, scalar, uniform, vector_as};
@@ -12,7 +11,7 @@ use crate::address::{Address, MOST_SUMS};
 use crate::declare::layout::Layout;
 use crate::declare::resources::Part;
 use crate::declare::{blocks, shared};
-use crate::extensions::PHYSICAL_STORAGE;
+use crate::extensions::{MESH, PHYSICAL_STORAGE, of_meshes};
 use crate::lanes::{Lanes, construct};
 use crate::path::{self, Path, Paths};
 use crate::writer::{Id, Ids, Kind, Writer};
@@ -210,11 +209,28 @@ fn word_index(cx: &mut Context<'_, '_>, [element, offset]: [Value; 2], stride: u
     lanes.integer(Spv::IAdd, words, start)
 }
 
+fn shared_class(cx: &Context<'_, '_>, object: Value) -> StorageClass {
+    match cx.function.storage.payload_kind(cx.function[object].shared()) {
+        None => StorageClass::Workgroup,
+        Some(_) if of_meshes(cx.globals.options.settings) == MESH => StorageClass::TaskPayloadWorkgroupEXT,
+        Some(PayloadKind::Received) => StorageClass::Input,
+        Some(_) => StorageClass::Output,
+    }
+}
+
 /// The variable of shared memory, and the type of its element unless that is a word.
-fn shared(cx: &mut Context<'_, '_>, object: Value) -> (Id, Option<Layout>) {
-    let (function, id, writer) = (cx.function, cx.function[object].shared(), &mut cx.globals.writer);
+pub fn shared(cx: &mut Context<'_, '_>, object: Value) -> (Id, Option<Layout>) {
+    let (function, id, class) = (cx.function, cx.function[object].shared(), shared_class(cx, object));
+    let writer = &mut cx.globals.writer;
     let declare = || {
-        let Shared { stride, elements, ty, .. } = function.storage.shared[id];
+        let Shared { stride, elements, ty, location, .. } = function.storage.shared[id];
+        if let (Some(ty), StorageClass::Input | StorageClass::Output) = (ty, class) {
+            let layout = cx.globals.resources.blocks.pointee(writer, ty, location);
+            let variable = writer.variable(class, layout.id, None);
+            writer.decorate(variable, Decoration::PerTaskNV, &[]);
+            writer.decorate(variable, Decoration::Offset, &[0]);
+            return (variable, Some(layout));
+        }
         let is_atomic = |value: Value| function[value].op == Op::Atomic && function.operand(value, 0) == object;
         let layout = ty.map(|ty| shared::layout(writer, cx.globals.interface, ty, cx.liveness.values().any(is_atomic)));
         let ty = match &layout {
@@ -225,7 +241,7 @@ fn shared(cx: &mut Context<'_, '_>, object: Value) -> (Id, Option<Layout>) {
                 writer.array(word, elements.saturating_mul((stride / WORD_BYTES).max(1)))
             }
         };
-        (writer.variable(StorageClass::Workgroup, ty, None), layout)
+        (writer.variable(class, ty, None), layout)
     };
     cx.shared[id].get_or_insert_with(declare).clone()
 }
@@ -256,7 +272,7 @@ pub fn place(
         Op::Shared => {
             let ((variable, layout), stride) =
                 (shared(cx, object), cx.function.storage.shared[instruction.shared()].stride);
-            let mut path = Path::scalar(StorageClass::Workgroup, Kind::Uint, &[variable]);
+            let mut path = Path::scalar(shared_class(cx, object), Kind::Uint, &[variable]);
             let Some(layout) = layout else {
                 path.chain.push(word_index(cx, [element, offset], stride, word));
                 return path;
@@ -321,7 +337,7 @@ pub fn barrier(cx: &mut Context<'_, '_>, flags: Barrier) {
     if flags.intersects(Barrier::GROUP_VIEWS | Barrier::DEVICE_VIEWS) {
         semantics |= MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::UNIFORM_MEMORY | MemorySemantics::IMAGE_MEMORY;
     }
-    let has_group = cx.globals.interface.profile.stage == Stage::Compute;
+    let has_group = cx.globals.interface.profile.stage.has_threads();
     let scope = if flags.contains(Barrier::DEVICE_VIEWS) || !has_group { Scope::Device } else { Scope::Workgroup };
     let operands = [Scope::Workgroup as u32, scope as u32, semantics.bits()].map(|number| cx.writer().uint(number));
     if flags.contains(Barrier::THREADS) {

@@ -9,6 +9,7 @@ mod flow;
 mod image;
 mod matrix;
 mod memory;
+mod mesh;
 mod pack;
 mod ray;
 mod values;

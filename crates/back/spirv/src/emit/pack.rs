@@ -1,7 +1,7 @@
 //! Finds the scalar instructions that are the lanes of one vector operation.
 
 use arrayvec::ArrayVec;
-use hlslc_ir::{Op, Region, Value};
+use hlslc_ir::{Instruction, Op, Region, Value};
 
 use super::arithmetic::has_vector_form;
 use super::context::Context;
@@ -51,7 +51,11 @@ fn is_alike(cx: &Context<'_, '_>, pack: &[Value], other: Value) -> bool {
                 let side = |other| common_side(function, first, other);
                 side(other).is_some() && pack[1..].iter().all(|&it| side(it) == side(other))
             }
-            Op::Output => instruction.varying().varying == model.varying().varying && others[0] == operands[0],
+            Op::Output | Op::MeshOutput => {
+                let (indexes, row) =
+                    (..operands.len() - 1, |it: &Instruction| (it.varying().signature, it.varying().varying));
+                row(instruction) == row(model) && others[indexes] == operands[indexes]
+            }
             Op::StoreMemory => {
                 others[..3] == operands[..3] && function[others[3]].ty.size() == function[operands[3]].ty.size()
             }

@@ -48,28 +48,46 @@ fn snapped_offset(cx: &mut Context<'_, '_>, offsets: &[Value]) -> Id {
     lanes.writer.shared_value(Spv::FMul, ty, &[number, scale])
 }
 
-/// The values are `Output`s of one row.
+/// The values are `Output`s or `MeshOutput`s of one row.
 pub fn write(cx: &mut Context<'_, '_>, outputs: &[Value]) {
     let (function, stage) = (cx.function, cx.globals.interface.profile.stage);
-    let vertex = if stage == Stage::Hull { read_built_in(cx.globals, BuiltIn::InvocationId) } else { 0 };
-    let is_position = row(cx, function[outputs[0]].varying()).system_value == SystemValue::Position;
-    let is_inverted = is_position && cx.globals.options.settings.invert_y && stage != Stage::Hull;
-    if !is_inverted && function.constant(function.operand(outputs[0], 0)).is_some() {
+    let vertex = match stage {
+        Stage::Hull => read_built_in(cx.globals, BuiltIn::InvocationId),
+        Stage::Mesh => scalar(cx, function.operand(outputs[0], 1)),
+        _ => 0,
+    };
+    let meaning = row(cx, function[outputs[0]].varying()).system_value;
+    let is_inverted = meaning == SystemValue::Position && cx.globals.options.settings.invert_y && stage != Stage::Hull;
+    let is_bool = meaning == SystemValue::CullPrimitive;
+    if !is_inverted && !is_bool && function.constant(function.operand(outputs[0], 0)).is_some() {
         let paths: Paths = outputs.iter().map(|&output| cx.port(function[output].varying(), vertex)).collect();
         return memory::store(cx, &paths, outputs);
     }
     for &output in outputs {
         for (place, is_this) in candidates(cx, output) {
-            let path = [cx.port(place, vertex)];
-            let (kind, mut stored) = (path[0].kind, vector_as(cx, &[function.operand(output, 1)], path[0].kind));
-            if is_inverted && place.component == Y {
+            let (path, operands) = ([cx.port(place, vertex)], function.operands(output));
+            let kind = if is_bool { Kind::Uint } else { path[0].kind };
+            let mut stored = vector_as(cx, &operands[operands.len() - 1..], kind);
+            if is_bool {
+                stored = cx.lanes(1).test_with(Spv::INotEqual, stored, 0);
+            } else if is_inverted && place.component == Y {
                 stored = cx.lanes(1).apply(Spv::FNegate, kind, &[stored]);
             }
-            if let Some(is_this) = is_this {
-                let old = path::load(cx.writer(), &path, kind);
-                stored = cx.lanes(1).select(kind, is_this, stored, old);
+            match is_this {
+                // A mesh shader cannot read its outputs.
+                Some(is_this) if stage == Stage::Mesh => {
+                    let merge = cx.writer().begin_if(is_this);
+                    path::store(cx.writer(), &path, &[stored]);
+                    cx.writer().statement(Spv::Branch, &[merge]);
+                    cx.writer().label(merge);
+                }
+                Some(is_this) => {
+                    let old = path::load(cx.writer(), &path, kind);
+                    let chosen = cx.lanes(1).select(kind, is_this, stored, old);
+                    path::store(cx.writer(), &path, &[chosen]);
+                }
+                None => path::store(cx.writer(), &path, &[stored]),
             }
-            path::store(cx.writer(), &path, &[stored]);
         }
     }
 }

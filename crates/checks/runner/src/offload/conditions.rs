@@ -18,6 +18,7 @@ const FEATURES: &[(&str, Capability)] = &[
     ("Int64", Capability::Int64),
     ("Int64GroupSharedAtomics", Capability::Int64SharedAtomics),
     ("Int64TypedResourceAtomics", Capability::Int64ImageAtomics),
+    ("MeshShader", Capability::MeshShader),
     ("VulkanInt64BufferAtomics", Capability::Int64BufferAtomics),
     ("VK_EXT_descriptor_indexing", Capability::DescriptorIndexing),
     ("VK_EXT_shader_atomic_float", Capability::FloatAtomics),

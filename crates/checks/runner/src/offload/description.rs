@@ -45,6 +45,8 @@ pub enum Stage {
     Hull,
     Domain,
     Geometry,
+    Amplification,
+    Mesh,
     Pixel,
     Compute,
 }

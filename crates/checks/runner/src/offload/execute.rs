@@ -67,6 +67,8 @@ fn stage(shader: &description::Shader) -> Stage {
         description::Stage::Hull => Stage::Hull,
         description::Stage::Domain => Stage::Domain,
         description::Stage::Geometry => Stage::Geometry,
+        description::Stage::Amplification => Stage::Amplification,
+        description::Stage::Mesh => Stage::Mesh,
         description::Stage::Pixel => Stage::Pixel,
         description::Stage::Compute => Stage::Compute,
     }
@@ -113,12 +115,12 @@ fn draw(
         samples: 1,
         sample_mask: u32::MAX,
     });
-    let (vertices, instances) = (parameters.vertex_count.unwrap_or(count), parameters.instance_count.unwrap_or(1));
-    vulkan::draw(
-        &Pipeline::new(device, key)?,
-        bindings,
-        &Draw { vertices, instances, viewports: &[None], shift: 0.0 },
-    )?;
+    let counts = if key.modules[0].stage.makes_meshes() {
+        parameters.dispatch_group_count.unwrap_or([1; 3])
+    } else {
+        [parameters.vertex_count.unwrap_or(count), parameters.instance_count.unwrap_or(1), 1]
+    };
+    vulkan::draw(&Pipeline::new(device, key)?, bindings, &Draw { counts, viewports: &[None], shift: 0.0 })?;
     resources::read(&bindings.resources[&Slot::RenderTarget(0)], &mut contents[target].elements[0])
 }
 

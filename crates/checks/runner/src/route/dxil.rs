@@ -1,5 +1,6 @@
 //! The route through DXIL, which hlslc or another compiler writes, and hlslc's lifter or libvkd3d-shader reads.
 
+use hlslc::VulkanVersion;
 use hlslc_target::{Profile, Stage};
 
 use super::{HEAP_SPACE, Host, Job, Module, Route, Vkd3d, own, reflect};
@@ -23,6 +24,9 @@ impl Dxil {
         let mut options = own::options();
         [options.resource_heap_binding, options.sampler_heap_binding, options.counter_heap_binding] =
             [0, 1, 2].map(|binding| Some((binding, HEAP_SPACE)));
+        if stages.iter().any(|(stage, _)| stage.makes_meshes()) {
+            options.environment = VulkanVersion::V1_3;
+        }
         let module = |(set, (stage, dxil)): (u32, &(Stage, Vec<u8>))| {
             reflect::module(*stage, &own::translate(dxil, &options)?, set, host.samples)
         };

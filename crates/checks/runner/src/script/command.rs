@@ -20,15 +20,23 @@ pub struct Command {
 /// and height.
 #[derive(Debug, PartialEq)]
 pub enum Action {
-    Uniform { offset: usize, bytes: Vec<u8> },
+    Uniform {
+        offset: usize,
+        bytes: Vec<u8>,
+    },
     Clear(Slot, [f32; 4]),
-    Copy { from: Slot, to: Slot },
+    Copy {
+        from: Slot,
+        to: Slot,
+    },
     DepthTest(vk::CompareOp),
     DepthBounds([f32; 2]),
     SampleMask(u32),
     Viewport(usize, [f32; 4]),
     DrawQuad,
     Draw(Primitives),
+    /// So many groups of the amplification shader if there is one, or else of the mesh shader.
+    DrawMeshes([u32; 3]),
     Dispatch([u32; 3]),
     Probe(Probe),
 }
@@ -161,6 +169,9 @@ fn action(words: &mut Words) -> Result<Action> {
             Action::Viewport(index, [words.float()?, words.float()?, words.float()?, words.float()?])
         }
         Some("draw") if words.eat("quad") => Action::DrawQuad,
+        Some("draw") if words.eat("meshes") => {
+            Action::DrawMeshes([words.unsigned()?, words.unsigned()?, words.unsigned()?])
+        }
         Some("draw") => draw(words)?,
         Some("dispatch") => Action::Dispatch([words.unsigned()?, words.unsigned()?, words.unsigned()?]),
         Some("probe") => Action::Probe(probe(words)?),

@@ -124,6 +124,7 @@ pub enum Capability {
     /// Render target and viewport indexes from a stage before the geometry shader.
     LayerFromVertexShader,
     MaximalReconvergence,
+    MeshShader,
     /// Both kinds of 16-bit number, in arithmetic and in buffers.
     Native16Bit,
     QuadControl,

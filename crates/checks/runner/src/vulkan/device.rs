@@ -63,6 +63,13 @@ impl Device {
             || extended.optimal_tiling_features.contains(vk::FormatFeatureFlags2::STORAGE_READ_WITHOUT_FORMAT)
     }
 
+    pub fn meshes(&self) -> Result<ash::ext::mesh_shader::Device> {
+        if !self.supports(Capability::MeshShader) {
+            return Err("the device has no mesh shaders".into());
+        }
+        Ok(ash::ext::mesh_shader::Device::new(&self.instance, &self.raw))
+    }
+
     /// Fails unless the device can make this image.
     pub fn check_image(&self, info: &vk::ImageCreateInfo) -> Result<()> {
         let vk::ImageCreateInfo { format, image_type, tiling, usage, flags, extent, .. } = *info;

@@ -12,6 +12,7 @@ use crate::script::Capability;
 const EXTENSIONS: &[(&CStr, Option<Type>, Option<Capability>)] = &[
     (c"VK_EXT_fragment_shader_interlock", Some(Type::PHYSICAL_DEVICE_FRAGMENT_SHADER_INTERLOCK_FEATURES_EXT),
         Some(Capability::RasterizerOrderedViews)),
+    (c"VK_EXT_mesh_shader", Some(Type::PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT), Some(Capability::MeshShader)),
     (c"VK_EXT_shader_atomic_float", Some(Type::PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT),
         Some(Capability::FloatAtomics)),
     (c"VK_EXT_shader_atomic_float2", Some(Type::PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT), None),

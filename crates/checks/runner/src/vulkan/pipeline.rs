@@ -103,6 +103,9 @@ pub struct Pipeline {
 
 impl Pipeline {
     pub fn new(device: &Rc<Device>, key: PipelineKey) -> Result<Self> {
+        if key.modules[0].stage.makes_meshes() {
+            device.meshes()?;
+        }
         let set_layouts = key.modules.iter().map(|module| set_layout(device, module)).collect::<Result<Vec<_>>>()?;
         let shaders = key.modules.iter().map(|module| shader(device, module)).collect::<Result<Vec<_>>>()?;
         let main = vk::PipelineShaderStageCreateInfo::default().name(c"main");
@@ -149,6 +152,8 @@ fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
         Stage::Hull => vk::ShaderStageFlags::TESSELLATION_CONTROL,
         Stage::Domain => vk::ShaderStageFlags::TESSELLATION_EVALUATION,
         Stage::Geometry => vk::ShaderStageFlags::GEOMETRY,
+        Stage::Amplification => vk::ShaderStageFlags::TASK_EXT,
+        Stage::Mesh => vk::ShaderStageFlags::MESH_EXT,
         Stage::Pixel => vk::ShaderStageFlags::FRAGMENT,
         _ => vk::ShaderStageFlags::COMPUTE,
     }

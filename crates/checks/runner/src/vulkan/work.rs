@@ -11,8 +11,8 @@ use crate::outcome::Result;
 use crate::script::Slot;
 
 pub struct Draw<'a> {
-    pub vertices: u32,
-    pub instances: u32,
+    /// The vertices and the instances, or the groups of a mesh pipeline in each direction.
+    pub counts: [u32; 3],
     /// Left, top, width and height. One that is not set covers the targets.
     pub viewports: &'a [Option<[f32; 4]>],
     /// In pixels, right and down. Direct3D 9 has its pixels' centres on whole numbers.
@@ -52,7 +52,9 @@ pub fn draw(pipeline: &Pipeline, bindings: &Bindings, draw: &Draw) -> Result<()>
         .depth_attachment(&depth);
     let whole = [0.0, 0.0, width as f32, height as f32];
     let viewports: Vec<_> = draw.viewports.iter().map(|place| viewport(place.unwrap_or(whole), draw.shift)).collect();
-    pipeline.handle.device.submit(|raw, commands| unsafe {
+    let (device, [x, y, z]) = (&pipeline.handle.device, draw.counts);
+    let meshes = if pipeline.key.modules[0].stage.makes_meshes() { Some(device.meshes()?) } else { None };
+    device.submit(|raw, commands| unsafe {
         raw.cmd_begin_rendering(commands, &rendering);
         raw.cmd_bind_pipeline(commands, point, *pipeline.handle);
         raw.cmd_bind_descriptor_sets(commands, point, *pipeline.layout, 0, &descriptors.sets, &[]);
@@ -62,7 +64,10 @@ pub fn draw(pipeline: &Pipeline, bindings: &Bindings, draw: &Draw) -> Result<()>
         for &(slot, buffer) in &vertex_buffers {
             raw.cmd_bind_vertex_buffers(commands, slot, &[buffer], &[0]);
         }
-        raw.cmd_draw(commands, draw.vertices, draw.instances, 0, 0);
+        match meshes {
+            Some(meshes) => meshes.cmd_draw_mesh_tasks(commands, x, y, z),
+            None => raw.cmd_draw(commands, x, y, 0, 0),
+        }
         raw.cmd_end_rendering(commands);
     })
 }

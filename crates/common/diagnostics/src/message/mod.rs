@@ -26,6 +26,7 @@ pub mod effects;
 pub mod interface;
 pub mod library;
 pub mod lower;
+pub mod mesh;
 pub mod notes;
 pub mod numbers;
 pub mod opt;

@@ -33,10 +33,18 @@ pub const VISIBLE_TO_ALL: u32 = 0;
 pub const VISIBILITIES: Series =
     Series("SHADER_VISIBILITY_", 0, &["ALL", "VERTEX", "HULL", "DOMAIN", "GEOMETRY", "PIXEL", "AMPLIFICATION", "MESH"]);
 
-/// The visibility that names a graphics stage. The flag that denies the stage is the bit of that number.
-pub fn visibility_of(stage: Stage) -> Option<u32> {
-    let stages = [Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel];
-    stages.iter().position(|&it| it == stage).map(|at| at as u32 + 1)
+/// The visibility that names a graphics stage, and the flag that denies the stage.
+pub fn visibility_of(stage: Stage) -> Option<(u32, u32)> {
+    Some(match stage {
+        Stage::Vertex => (1, 0x2),
+        Stage::Hull => (2, 0x4),
+        Stage::Domain => (3, 0x8),
+        Stage::Geometry => (4, 0x10),
+        Stage::Pixel => (5, 0x20),
+        Stage::Amplification => (6, 0x100),
+        Stage::Mesh => (7, 0x200),
+        _ => return None,
+    })
 }
 
 pub const DESCRIPTORS_VOLATILE: u32 = 0x1;

@@ -168,8 +168,8 @@ impl RootSignature {
         if self.is_local() && stage != Stage::Library {
             return Err(message::local_signature(at));
         }
-        let stage = names::visibility_of(stage);
-        let is_denied = stage.is_some_and(|stage| self.flags & 1 << stage != 0);
+        let (stage, denial) = names::visibility_of(stage).unzip();
+        let is_denied = denial.is_some_and(|flag| self.flags & flag != 0);
         let all = self.claims();
         for Registers { name, class, space, first, count, needs_table } in bound {
             // A range of any length serves an unbounded array.

@@ -1,4 +1,4 @@
-//! The calls of the ray tracing pipeline that take a struct: a payload, or the attributes of a hit.
+//! The calls that hand a struct to another stage: a payload, or the attributes of a hit.
 
 use hlslc_diagnostics::message::library::invalid_payload;
 use smallvec::SmallVec;
@@ -29,6 +29,7 @@ pub fn with_payload(build: &mut Builder, intrinsic: Intrinsic, call: Call) -> Ch
         (Intrinsic::Ray(RayCall::Report), &[_, _, attributes]) => {
             (&[TypeId::FLOAT, TypeId::UINT], attributes, TypeId::BOOL)
         }
+        (Intrinsic::DispatchMesh, &[_, _, _, payload]) => (&[TypeId::UINT; 3], payload, TypeId::VOID),
         _ => return call.no_match(build, "intrinsic function"),
     };
     let (last, is_report) = (call.values[inputs.len()], result == TypeId::BOOL);
@@ -48,7 +49,7 @@ pub fn with_payload(build: &mut Builder, intrinsic: Intrinsic, call: Call) -> Ch
         build,
         last,
         passed,
-        if is_report { Direction::In } else { Direction::InOut },
+        if is_report || intrinsic == Intrinsic::DispatchMesh { Direction::In } else { Direction::InOut },
     )?);
     let kind = ExpressionKind::Intrinsic { intrinsic, arguments: build.program.arguments.add(arguments) };
     Ok(build.node(kind, result, call.name.location))

@@ -64,7 +64,8 @@ pub const INCLUDE_HELPER_LANES: &str = "WaveOpsIncludeHelperLanes";
 /// The attributes that mean something on an entry point of a stage, beside its root signature.
 pub fn of_stage(stage: Stage) -> &'static [&'static str] {
     match stage {
-        Stage::Compute => &[NUM_THREADS.0],
+        Stage::Compute | Stage::Amplification => &[NUM_THREADS.0],
+        Stage::Mesh => &[NUM_THREADS.0, OUTPUT_TOPOLOGY.0],
         Stage::Pixel => &[EARLY_DEPTH_STENCIL.0],
         Stage::Vertex => &[CLIP_PLANES.0],
         Stage::Geometry => &[MAX_VERTEX_COUNT.0, INSTANCE.0],

@@ -1,6 +1,6 @@
 //! The intrinsic functions that only DXC has, and those that it types or computes otherwise than fxc.
 
-use hlslc_target::Language;
+use hlslc_target::{Language, Model};
 
 use super::intrinsic::Domain::{Everything, Only, Widths};
 use super::intrinsic::Gives::{Same, Shaped};
@@ -22,6 +22,8 @@ rows!(of_dxc {
     "GetAttributeAtVertex" AttributeAtVertex, Form::Leading { domain: Everything, rest: &[TypeId::UINT], gives: Same }, ANY, Never;
     "AllMemoryBarrier" Barrier(ALL_MEMORY), ACTION, ANY, Never;
     "Barrier" FlaggedBarrier, Form::Barrier, MODEL_6_8, Never;
+    "SetMeshOutputCounts" MeshCounts, function(&[TypeId::UINT; 2], TypeId::VOID), Need::Model(Model::V6_5), Never;
+    "DispatchMesh" DispatchMesh, Form::Payload, Need::Model(Model::V6_5), Never;
 
     "fmod" Fmod, floats(2), ANY, Total(libm::fmod);
     "frexp" Frexp, Form::Each { inputs: 1, outputs: 1, domain: Only(Float), gives: Same }, ANY, Never;

@@ -181,6 +181,10 @@ intrinsics! {
     ReadClock
     Wave(Wave)
     Ray(RayCall)
+    /// `SetMeshOutputCounts(vertices, primitives)`
+    MeshCounts
+    /// `DispatchMesh(x, y, z, payload)`
+    DispatchMesh
     /// `GetAttributeAtVertex(input, vertex)`
     AttributeAtVertex
     /// `heap[index]`. The result has the type of the resource, or is a descriptor that nothing has converted.
@@ -367,7 +371,7 @@ pub(crate) enum Form {
         domain: Domain,
         gives: Gives,
     },
-    /// Those of a [`RayCall`] that ends in a struct.
+    /// Those of `DispatchMesh`, or of a [`RayCall`] that ends in a struct.
     Payload,
     /// Scalars or vectors of one type.
     Vectors {

@@ -2,6 +2,7 @@
 
 use hlslc_base::Location;
 use hlslc_diagnostics::Diagnostic;
+use hlslc_diagnostics::message::mesh;
 
 use self::Position::{Field, Global, Local, LoopStart, Parameter};
 use crate::report::message;
@@ -72,5 +73,21 @@ pub fn kept(written: Modifiers, position: Position, name: &str, at: Location) ->
     if written & (Modifiers::INOUT | Modifiers::CONST) == Modifiers::OUT | Modifiers::CONST {
         return Err(message::const_output(at, name));
     }
+    if written.intersects(Modifiers::MESH) {
+        check_mesh_role(written, name, at)?;
+    }
     Ok(written - CONSUMED)
+}
+
+#[cold]
+fn check_mesh_role(written: Modifiers, name: &str, at: Location) -> Result<(), Diagnostic> {
+    let role = written & Modifiers::MESH;
+    let direction = if role == Modifiers::PAYLOAD { Modifiers::IN } else { Modifiers::OUT };
+    if role.bits().count_ones() > 1 {
+        Err(mesh::conflicting_roles(at, name))
+    } else if written.contains(direction) {
+        Ok(())
+    } else {
+        Err(mesh::wrong_direction(at, name, role.spelling(), direction.spelling()))
+    }
 }

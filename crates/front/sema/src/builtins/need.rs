@@ -82,7 +82,7 @@ impl Need {
             Self::Dxc if !language.has_64_bit_integers => message::needs_model(at, name, 6, 0, profile),
             Self::Waves if !language.has_waves => needs_vulkan_1_1(at, name),
             Self::Gradients
-                if language.has_vulkan_limits && !matches!(profile.stage, Stage::Pixel | Stage::Compute) =>
+                if language.has_vulkan_limits && profile.stage != Stage::Pixel && !profile.stage.has_threads() =>
             {
                 not_in_profile(at, profile, "derivatives to choose a mip level by")
             }

@@ -4,8 +4,6 @@
 const NAMES: &[&str] = &[
     // Rays
     "RayQuery", "AllocateRayQuery",
-    // Meshes
-    "SetMeshOutputCounts", "DispatchMesh",
     // Sampler feedback
     "FeedbackTexture2D", "FeedbackTexture2DArray",
     // Work graphs

@@ -33,8 +33,11 @@ const TOPOLOGIES: &[(&str, TessellatorOutput)] = &[
     ("triangle_cw", TessellatorOutput::TriangleClockwise),
     ("triangle_ccw", TessellatorOutput::TriangleCounterclockwise),
 ];
+/// Each with the vertices of a primitive. DXIL has no points, and DXC leaves its topology undefined for them.
+const MESH_TOPOLOGIES: &[(&str, u32)] = &[("point", 1), ("line", 2), ("triangle", 3)];
 
 const MOST_THREADS_IN_Z: u32 = 64;
+const MOST_MESH_THREADS: u32 = 128;
 const MOST_VERTICES: u32 = 1024;
 const MOST_INSTANCES: u32 = 32;
 const CONTROL_POINT_COUNTS: RangeInclusive<u32> = 0..=32;
@@ -53,6 +56,8 @@ pub struct EntryAttributes {
     pub domain: Option<Domain>,
     pub partitioning: Option<Partitioning>,
     pub output_topology: Option<TessellatorOutput>,
+    /// The vertices of each primitive of a mesh.
+    pub mesh_corners: Option<u32>,
     pub output_control_points: Option<u32>,
     pub patch_constant_function: Option<FunctionId>,
     pub max_tessellation_factor: Option<f32>,
@@ -78,7 +83,11 @@ pub fn parse(reader: &mut Reader) -> Checked<EntryAttributes> {
         parsed.waves_include_helpers = reader.find(INCLUDE_HELPER_LANES).is_some();
     }
     match reader.options.profile.stage {
-        Stage::Compute => parsed.thread_group_size = Some(reader.thread_group_size()?),
+        Stage::Compute | Stage::Amplification => parsed.thread_group_size = Some(reader.thread_group_size()?),
+        Stage::Mesh => {
+            parsed.thread_group_size = Some(reader.thread_group_size()?);
+            parsed.mesh_corners = Some(reader.choice(OUTPUT_TOPOLOGY, MESH_TOPOLOGIES)?);
+        }
         Stage::Pixel => parsed.early_depth_stencil = reader.optional(EARLY_DEPTH_STENCIL).is_some(),
         Stage::Vertex => parsed.clip_planes = reader.clip_planes()?,
         Stage::Geometry => {
@@ -231,8 +240,11 @@ impl<'a> Reader<'a> {
 
     fn thread_group_size(&mut self) -> Checked<[u32; 3]> {
         let attribute = self.required(NUM_THREADS)?;
-        let most = self.options.language.most_threads;
-        let most_in_z = if self.options.language.has_vulkan_limits { most } else { MOST_THREADS_IN_Z };
+        let (most, most_in_z) = match self.options.language.most_threads {
+            most if self.options.language.has_vulkan_limits => (most, most),
+            _ if self.options.profile.stage.makes_meshes() => (MOST_MESH_THREADS, MOST_MESH_THREADS),
+            most => (most, MOST_THREADS_IN_Z),
+        };
         let sizes = self.program[attribute.arguments].iter().map(|&argument| self.integer(argument, 0..=u32::MAX));
         match sizes.collect::<Option<Vec<_>>>().as_deref() {
             Some(&[x, y, z]) if z <= most_in_z && (1..=most).contains(&x.saturating_mul(y).saturating_mul(z)) => {

@@ -5,9 +5,8 @@ use hlslc_target::Switches;
 use crate::{accepted, run, switched};
 
 /// Declarations, and a statement that needs them.
-const CASES: [(&str, &str); 10] = [
+const CASES: [(&str, &str); 9] = [
     ("bool f() { RayQuery<RAY_FLAG_NONE> q; while (q.Proceed()) {} return q.CommittedStatus(); }", "f();"),
-    ("void f(out indices uint3 t[1], in payload int p) { SetMeshOutputCounts(3, 1); }", "uint3 t[1]; f(t, 0);"),
     ("struct Q { RayQuery<0> q; int a; }; Q make() { Q q; return q; }", "make().a;"),
     ("template<uint F> struct Q { RayQuery<F> q; }; int first() { Q<0> q; return 1; }", "Q<0> again;"),
     ("[[vk::ext_instruction(4)]] int f([[vk::ext_literal]] float a); int f(int a) { return a; }", "f(1.0f);"),

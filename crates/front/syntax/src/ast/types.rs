@@ -108,7 +108,7 @@ pub struct Enumerator {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Modifiers: u32 {
+    pub struct Modifiers: u64 {
         const CONST = 1;
         const STATIC = 1 << 1;
         const UNIFORM = 1 << 2;
@@ -149,6 +149,13 @@ bitflags::bitflags! {
         const IN_BUFFER = 1 << 29;
         /// And this to what has the type of an enum which DXIL shows as unsigned.
         const UNSIGNED_ENUM = 1 << 30;
+
+        const VERTICES = 1 << 32;
+        const INDICES = 1 << 33;
+        const PRIMITIVES = 1 << 34;
+        const PAYLOAD = 1 << 35;
+        /// They mean something only on the entry point of a mesh shader.
+        const MESH = 0b1111 << 32;
     }
 }
 

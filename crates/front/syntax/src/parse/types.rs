@@ -23,7 +23,7 @@ pub const OF_STORAGE: Modifiers = Modifiers::STATIC
     .union(Modifiers::GROUPSHARED)
     .union(Modifiers::INLINE)
     .union(Modifiers::EXPORT);
-pub const OF_PARAMETERS: Modifiers = Modifiers::INOUT.union(Modifiers::PRIMITIVE);
+pub const OF_PARAMETERS: Modifiers = Modifiers::INOUT.union(Modifiers::PRIMITIVE).union(Modifiers::MESH);
 /// What fxc takes in a cast or a typedef.
 pub const OF_TYPES: Modifiers =
     OF_STORAGE.union(OF_PARAMETERS).union(Modifiers::INTERPOLATION).complement().union(Modifiers::SAMPLE);

@@ -52,7 +52,7 @@ fn mark(placement: &mut Placement<'_>, function: &Function, liveness: &Liveness)
                 let (signature, rows) = touched_rows(interface, function, function.operand(value, 0));
                 rows.for_each(|row| placement.rows_mut(signature)[row].used |= instruction.used_components());
             }
-            Op::Input | Op::Output => {
+            Op::Input | Op::Output | Op::MeshOutput => {
                 let (signature, rows) = touched_rows(interface, function, value);
                 rows.for_each(|row| placement.rows_mut(signature)[row].used |= 1 << instruction.varying().component);
             }
@@ -64,7 +64,7 @@ fn mark(placement: &mut Placement<'_>, function: &Function, liveness: &Liveness)
     reads.chunk_by(|a, b| a.buffer == b.buffer).for_each(|reads| mark_variables(placement, reads));
 }
 
-/// The rows that an `Input` or `Output` may touch: its own, or its whole array if the row is not a constant.
+/// The rows that an `Input`, `Output` or `MeshOutput` may touch: its own, or its whole array if the row is not a constant.
 pub fn touched_rows(
     interface: &Interface,
     function: &Function,

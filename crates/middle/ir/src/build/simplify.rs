@@ -124,7 +124,7 @@ fn reinterpret(builder: &Builder, op: Op, ty: Type, operands: &[Value]) -> Optio
 /// Moves constant indexes into the payload, so that equal addresses are equal instructions.
 fn simplify_access(builder: &mut Builder, instruction: Instruction, operands: &[Value]) -> Option<Value> {
     let index_at = match instruction.op {
-        Op::Output => 0,
+        Op::Output | Op::MeshOutput => 0,
         Op::Input | Op::Uniform => 1,
         Op::LoadBuffer | Op::LoadMemory | Op::StoreMemory | Op::BufferStatus => 2,
         Op::LoadTable => return read_table(builder, instruction, operands[0]),
@@ -141,7 +141,7 @@ fn simplify_access(builder: &mut Builder, instruction: Instruction, operands: &[
     let index = builder.constant(operands[index_at]).filter(|&index| index != 0)?;
     let instruction = match instruction.op {
         Op::Uniform => instruction.with_offset(instruction.offset().wrapping_add(index.wrapping_mul(REGISTER_BYTES))),
-        Op::Input | Op::Output => instruction.with_varying(instruction.varying().plus_rows(index)),
+        Op::Input | Op::Output | Op::MeshOutput => instruction.with_varying(instruction.varying().plus_rows(index)),
         op => {
             // The low bits of an address are ignored.
             let ty = if op == Op::StoreMemory { builder[operands[3]].ty } else { instruction.ty };

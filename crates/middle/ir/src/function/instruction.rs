@@ -135,7 +135,7 @@ fields! {
     Serial: pub(crate) serial, with_serial: u32 in immediate;
     Poison: pub(crate) is_poison, with_poison: bool in detail;
     Varying: pub varying, with_varying: VaryingComponent in immediate;
-    /// A bit for each component of the input's row that counts as used.
+    /// A bit for each component of the input's row that counts as used, or for each index of a primitive that is written.
     Used: pub used_components, with_used_components: u8 in detail;
     Resource: pub resource, with_resource: ResourceId in immediate;
     Shared: pub shared, with_shared: SharedId in immediate;

@@ -12,4 +12,4 @@ pub use code::{Body, Contents, Function, Module, Phase, Region, Rules};
 pub use ids::{ArrayId, LoopSite, MessageId, SharedId, Value};
 pub use instruction::{Group, Instruction, Marks, Origin};
 pub use payload::{AtomicOp, Barrier, Hint, InstanceField, VaryingComponent};
-pub use storage::{Array, Message, Shared, Storage};
+pub use storage::{Array, Message, Payload, PayloadKind, Shared, Storage};

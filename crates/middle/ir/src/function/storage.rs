@@ -31,6 +31,22 @@ pub struct Shared {
     pub ordinal: Ordinal,
 }
 
+/// The memory that passes from an amplification shader to its mesh shaders. Code reaches it as it does shared memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Payload {
+    pub memory: SharedId,
+    pub kind: PayloadKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PayloadKind {
+    /// A mesh shader only reads it.
+    Received,
+    Shared,
+    /// Each thread fills its own.
+    Private,
+}
+
 /// What `printf` or `errorf` tells a debugger.
 #[derive(Clone, Debug)]
 pub struct Message {
@@ -45,10 +61,19 @@ pub struct Storage {
     pub arrays: IdVec<ArrayId, Array>,
     pub shared: IdVec<SharedId, Shared>,
     pub messages: IdVec<MessageId, Message>,
+    pub payload: Option<Payload>,
     /// A loop that writes to a view or to shared memory is unrolled where fxc may keep it, and so not know the addresses.
     pub has_unrolled_writes: bool,
     /// The functions that call this one, or that it calls, may read its shared memory.
     pub shares_with_others: bool,
     /// Floats keep their denormals, as doubles do.
     pub keeps_denormals: bool,
+}
+
+impl Storage {
+    /// `None` unless the memory is the payload.
+    pub fn payload_kind(&self, memory: SharedId) -> Option<PayloadKind> {
+        let payload = self.payload?;
+        if payload.memory == memory { Some(payload.kind) } else { None }
+    }
 }

@@ -58,6 +58,19 @@ pub enum Event {
     Answer(u32, Type, u64),
     IgnoreHit,
     AcceptHit,
+    /// An output of a vertex or a primitive, the number of that, and the bits.
+    MeshOutput(VaryingComponent, u32, u32),
+    Mesh(MeshWord, u32),
+}
+
+/// A word that a mesh or an amplification shader puts out beside its signatures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum MeshWord {
+    Vertices,
+    Primitives,
+    Index { primitive: u32, corner: u32 },
+    Groups { axis: u32 },
+    Payload { offset: u32 },
 }
 
 /// A `Call`, `TraceRay`, `CallShader` or `ReportHit`, with the bits of its operands.
@@ -155,6 +168,11 @@ pub trait Environment {
     }
 
     fn ray_value(&mut self, _invocation: usize, _which: RayValue, _component: u32) -> u32 {
+        0
+    }
+
+    /// The word at a byte of the payload that a mesh shader receives.
+    fn payload(&mut self, _offset: u32) -> u32 {
         0
     }
 

@@ -4,11 +4,11 @@ use smallvec::SmallVec;
 
 use super::arithmetic::{compute, mask};
 use super::environment::{Environment, Event, Handle, Inexact, Schedule, Word};
-use super::link;
 use super::plan::Plan;
 use super::state::{Memory, Values, WORD_BYTES, from_words, words_of};
 use super::wave::Wave;
-use crate::function::{Access, AtomicOp, Barrier, Function, Instruction, Marks, Value, VaryingComponent};
+use super::{link, mesh};
+use crate::function::{Access, AtomicOp, Barrier, Function, Instruction, Marks, PayloadKind, Value, VaryingComponent};
 use crate::op::{ControlOp, DeviceOp, Family, LoadOp, NameOp, Op, WriteOp};
 use crate::types::Type;
 
@@ -107,7 +107,7 @@ impl Machine<'_> {
             let instruction = &self.function[thread.at];
             match instruction.op {
                 Op::Return | Op::DdxCoarse | Op::DdyCoarse | Op::DdxFine | Op::DdyFine => return Ok(()),
-                op if op.is_convergent() => return Ok(()),
+                op if op.is_convergent() || op == Op::DispatchMesh => return Ok(()),
                 Op::Barrier if instruction.barrier().contains(Barrier::THREADS) => return Ok(()),
                 Op::LoadMemory | Op::StoreMemory | Op::Atomic
                     if self.schedule == Schedule::Lockstep
@@ -208,6 +208,11 @@ impl Machine<'_> {
                 Wave { size, together, is_helper }.execute(op, self.function, &mut self.values, value, invocation)
             }
             Family::Link(op) => link::execute((op, value), invocation, self.function, &self.values, self.environment),
+            Family::Mesh(op) => {
+                let state = (&self.values, &mut self.memory);
+                mesh::execute((op, value), invocation, self.function, state, self.environment);
+                0
+            }
             Family::Fetch(_) | Family::Query(_) => {
                 let results = self.environment.access(&self.values.request(self.function, value, invocation));
                 self.values.set_components(value, invocation, results);
@@ -310,6 +315,10 @@ impl Machine<'_> {
 
     fn load(&mut self, handle: Handle, byte: Word, ty: Type) -> u64 {
         from_words(ty, byte.offset, |word| match (handle, word_at(byte, word)) {
+            (Handle::Shared(id), at) if self.function.storage.payload_kind(id) == Some(PayloadKind::Received) => {
+                let stride = self.function.storage.shared[id].stride;
+                self.environment.payload(at.element.wrapping_mul(stride).wrapping_add(at.offset))
+            }
             (Handle::Shared(id), location) => {
                 self.environment.observe_shared(id, location, false);
                 self.memory.shared(self.function, id, location).map_or(0, |word| *word)

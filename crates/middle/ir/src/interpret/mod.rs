@@ -9,11 +9,12 @@ mod arithmetic;
 mod environment;
 mod link;
 mod machine;
+mod mesh;
 mod plan;
 mod state;
 #[cfg(test)]
 mod tests;
 mod wave;
 
-pub use environment::{Callout, Environment, Event, Handle, Inexact, Request, Schedule, Word};
+pub use environment::{Callout, Environment, Event, Handle, Inexact, MeshWord, Request, Schedule, Word};
 pub use machine::{OutOfFuel, interpret, is_coarse};

@@ -6,6 +6,6 @@ mod table;
 pub use columns::FETCH_COST;
 pub(crate) use columns::{Class, Field, Operands};
 pub use table::{
-    ControlOp, ConvertOp, DeviceOp, Family, FetchOp, FloatOp, IntegerOp, LinkOp, LoadOp, MoveOp, NameOp, Op, QueryOp,
-    WaveOp, WriteOp,
+    ControlOp, ConvertOp, DeviceOp, Family, FetchOp, FloatOp, IntegerOp, LinkOp, LoadOp, MeshOp, MoveOp, NameOp, Op,
+    QueryOp, WaveOp, WriteOp,
 };

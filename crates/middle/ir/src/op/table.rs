@@ -303,6 +303,17 @@ opcodes! {
         /// It reads, as a hit that is accepted shortens the ray.
         RayValue   "ray_value"   () -> Word         {Ray Place} [READS]           0 1     RAYS;
     }
+    /// What a group of a mesh or an amplification shader puts out.
+    Mesh(MeshOp) {
+        /// (vertices, primitives)
+        MeshCounts   "mesh_counts"   (Int, Int) -> Void              {}        [WRITES] 0 1 WAVES;
+        /// (row, vertex or primitive, value)
+        MeshOutput   "mesh_output"   (Int, Int, Number) -> Void      {Varying} [WRITES] 0 1 WAVES;
+        /// (primitive, its three vertices). Only the used ones are written.
+        MeshIndices  "mesh_indices"  (Int, Int, Int, Int) -> Void    {Used}    [WRITES] 0 1 WAVES;
+        /// (groups in x, y and z, [payload](crate::Payload)). It waits for every thread, and the first one counts.
+        DispatchMesh "dispatch_mesh" (Int, Int, Int, Object) -> Void {}        [WRITES] 0 1 WAVES;
+    }
     /// Gives a function its structure. A `Void` operand is the opening marker of a construct.
     Control(ControlOp) {
         If       "if"       (Bool) -> Void {Next Hint}    [CONTROL OPENS] 0 1;

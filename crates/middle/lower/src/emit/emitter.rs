@@ -77,6 +77,7 @@ fn interface_of(entry: &Entry, target: &Target) -> Interface {
     (properties.wave_size, properties.waves_include_helpers) = (attributes.wave_size, attributes.waves_include_helpers);
     properties.geometry.max_vertex_count = attributes.max_vertex_count.unwrap_or(0);
     properties.geometry.instances = attributes.instance_count;
+    properties.mesh.corners = attributes.mesh_corners.unwrap_or(0);
     let tessellation = &mut properties.tessellation;
     tessellation.domain = attributes.domain.unwrap_or_default();
     tessellation.partitioning = attributes.partitioning.unwrap_or_default();

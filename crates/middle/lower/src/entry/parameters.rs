@@ -1,5 +1,6 @@
 //! Declares the entry point's inputs and outputs, and reads the inputs.
 
+use hlslc_diagnostics::message::mesh::plain_output;
 use hlslc_interface::{ComponentType, Prototype, Signature, Site, SystemValue, VaryingId};
 use hlslc_ir::{Builder, Op, Phase, Type, Value, VaryingComponent};
 use hlslc_sema::tree::{Modifiers, VariableId};
@@ -45,6 +46,7 @@ pub fn declare_output(ports: &mut Ports, code: &mut Emitter<'_>, declared: Decla
         ));
     }
     ensure!(code.target.profile.stage != Stage::Geometry, message::geometry_output(declared.location));
+    ensure!(code.target.profile.stage != Stage::Mesh, plain_output(declared.location));
     ensure!(!code.types.contents(declared.ty).contains(Contents::OBJECTS), message::returns_object(declared.location));
     match ports.phase {
         Phase::Main => Rows::outputs(ports, code, 0).declare(declared),

@@ -20,6 +20,8 @@ pub struct Ports {
     pub outputs: Vec<(VariableId, Port)>,
     pub result: Option<Port>,
     pub(super) streams: Vec<Stream>,
+    /// Each array that a mesh shader puts out, by its modifier, with the port of one element.
+    pub mesh: Vec<(Modifiers, Port)>,
     /// Each input row, and whether it is a row of a row-major matrix.
     pub(super) row_majors: SmallVec<[((Signature, VaryingId), bool); 16]>,
     /// One for each plane of the `clipplanes` attribute.
@@ -28,37 +30,35 @@ pub struct Ports {
 
 impl Ports {
     pub fn new(function: FunctionId, phase: Phase) -> Self {
-        let (inputs, outputs, streams, row_majors, clip_distances) = Default::default();
-        Self { function, phase, inputs, outputs, result: None, streams, row_majors, clip_distances }
+        let (inputs, outputs, streams, mesh, row_majors, clip_distances) = Default::default();
+        Self { function, phase, inputs, outputs, result: None, streams, mesh, row_majors, clip_distances }
     }
+}
 
-    /// The rows from one of `length` elements of `step` components to the next, if they are rows of one array that can
-    /// be indexed.
-    pub fn row_step(
-        &self,
-        interface: &Interface,
-        target: &Target,
-        port: usize,
-        start: u32,
-        (step, length): (u32, u32),
-    ) -> Option<u32> {
-        let port = &self.inputs[port].1;
-        let at = |component: u32| port.get(component as usize).copied().flatten();
-        let (first, second) = (at(start)?, at(start + step)?);
-        let rows = interface.varyings(first.signature);
-        let row = &rows[first.varying];
-        // Index ranges must not overlap, as that of a matrix would if it were packed beside an array.
-        let has_own_registers =
-            rows[row.array?.first].starts_register || row.components == 4 || interface.profile.stage == Stage::Vertex;
-        let is_indexable = match target.varyings_are_elements {
-            // DXC indexes the elements of any array, and never the vectors of a matrix.
-            true => step.is_multiple_of(u32::from(row.array?.vectors) * u32::from(row.components)),
-            false => has_own_registers && row.system_value == SystemValue::None,
-        };
-        let is_alike = first.component == second.component && row.array == rows.get(second.varying)?.array;
-        let step = second.varying.index().checked_sub(first.varying.index()).filter(|&step| step > 0)?;
-        if length > 1 && is_indexable && is_alike { Some(step as u32) } else { None }
-    }
+/// The rows from one of `length` elements of `step` components to the next, if they are rows of one array that can
+/// be indexed.
+pub fn row_step(
+    interface: &Interface,
+    target: &Target,
+    port: &Port,
+    start: u32,
+    (step, length): (u32, u32),
+) -> Option<u32> {
+    let at = |component: u32| port.get(component as usize).copied().flatten();
+    let (first, second) = (at(start)?, at(start + step)?);
+    let rows = interface.varyings(first.signature);
+    let row = &rows[first.varying];
+    // Index ranges must not overlap, as that of a matrix would if it were packed beside an array.
+    let has_own_registers =
+        rows[row.array?.first].starts_register || row.components == 4 || interface.profile.stage == Stage::Vertex;
+    let is_indexable = match target.varyings_are_elements {
+        // DXC indexes the elements of any array, and never the vectors of a matrix.
+        true => step.is_multiple_of(u32::from(row.array?.vectors) * u32::from(row.components)),
+        false => has_own_registers && row.system_value == SystemValue::None,
+    };
+    let is_alike = first.component == second.component && row.array == rows.get(second.varying)?.array;
+    let step = second.varying.index().checked_sub(first.varying.index()).filter(|&step| step > 0)?;
+    if length > 1 && is_indexable && is_alike { Some(step as u32) } else { None }
 }
 
 /// A parameter, a result or a field.

@@ -1,6 +1,8 @@
 //! Flattens a parameter into signature rows.
 
 use hlslc_base::source::{Location, Ordinal};
+use hlslc_diagnostics::message::interface::wrong_signature_type;
+use hlslc_diagnostics::message::mesh::interpolated_primitive;
 use hlslc_interface::{
     ComponentType, Encoding, Interpolation, Precision, Signature, Site, SystemValue, Varying, VaryingArray, VaryingId,
     interpret_semantic, is_system_semantic, split_semantic,
@@ -272,6 +274,14 @@ impl<'a, 'b> Rows<'a, 'b> {
             }
         }
         (row.stream, row.location, row.ordinal) = (self.stream, semantic.location, semantic.ordinal);
+        if (self.code.target.profile.stage, self.site) == (Stage::Mesh, Site::PatchOutput) {
+            if is_stated && interpolation != Interpolation::Constant {
+                return fail(interpolated_primitive(declared.location, name));
+            } else if scalar != ScalarType::Bool && row.semantic.eq_ignore_ascii_case("SV_CullPrimitive") {
+                return fail(wrong_signature_type(row.location, &row.semantic, "a bool"));
+            }
+            row.interpolation = Interpolation::Constant;
+        }
         if self.code.target.varyings_are_strict
             && (self.code.target.profile.stage, is_output, scalar.is_float()) == (Stage::Pixel, false, false)
             && modifiers.intersects(Modifiers::INTERPOLATION - Modifiers::NO_INTERPOLATION)
@@ -297,7 +307,9 @@ impl<'a, 'b> Rows<'a, 'b> {
     /// Adds a row, or finds the input of the same semantic. `position` is its place in its array or matrix.
     pub fn add(&mut self, mut row: Varying, position: usize) -> Result<(Signature, VaryingId)> {
         let (target, is_output) = (self.code.target, self.is_output());
-        if target.has_system_values {
+        // Only the back end knows which inputs have a `[[vk::builtin]]`.
+        let may_be_built_in = target.profile.stage.makes_meshes() && target.varyings_are_variables && !is_output;
+        if target.has_system_values && (!may_be_built_in || is_system_semantic(&row.semantic)) {
             // A control point may name a value that the whole invocation has, such as `SV_PrimitiveID`.
             let outside = if self.ports.phase == Phase::Main { Site::Input } else { Site::PatchInput };
             let is_in_patch =

@@ -7,6 +7,7 @@ use hlslc_sema::types::{Contents, Types};
 use super::root::{Lvalue, Memory, Root, Term, row_layout};
 use super::variables::{MemoryArray, Store};
 use crate::emit::Emitter;
+use crate::entry::{Port, row_step};
 
 /// The bytes from one element of a term to the next, in a value that starts at the root's component `origin`.
 fn stride(types: &Types, layout: Layout, origin: u32, term: &Term) -> u32 {
@@ -35,12 +36,16 @@ pub fn is_addressable(store: &Store, code: &Emitter<'_>, lvalue: &Lvalue, term: 
         }
         Root::Constant(constant) => steps_by_rows(row_layout(code.types, code.program.type_of(constant)), 0),
         Root::Uniform(uniform) => steps_by_rows(uniform.layout, 0),
-        Root::Input { port, .. } => {
-            store.ports.row_step(&code.interface, code.target, port, lvalue.start, (term.step, term.length)).is_some()
-        }
+        Root::Input { port, .. } => rows_apart(code, &store.ports.inputs[port].1, lvalue, term).is_some(),
+        Root::Mesh { port, .. } => rows_apart(code, &store.ports.mesh[port].1, lvalue, term).is_some(),
         Root::Memory(_) | Root::OutOfRange { .. } | Root::Overrun => true,
         Root::Texel(_) | Root::Parts(_) => false,
     }
+}
+
+/// The rows of a signature from one element of a term to the next, if it can index them.
+pub fn rows_apart(code: &Emitter<'_>, port: &Port, lvalue: &Lvalue, term: &Term) -> Option<u32> {
+    row_step(&code.interface, code.target, port, lvalue.start, (term.step, term.length))
 }
 
 /// The sum of each term's index times its `step`.

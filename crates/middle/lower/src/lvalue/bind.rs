@@ -1,6 +1,6 @@
 //! Brings variables into scope, and finds them.
 
-use hlslc_ir::{Array, Builder, Shared, Slot, Value};
+use hlslc_ir::{Array, Builder, Op, Shared, Slot, Value};
 use hlslc_sema::layout::{Layout, Packing};
 use hlslc_sema::tree::{Modifiers, Storage, VariableId};
 use hlslc_sema::types::{TypeId, TypeKind};
@@ -60,8 +60,11 @@ pub fn initial_from(store: &mut Store, code: &mut Emitter<'_>, id: VariableId, l
     let is_unchanging = match lvalue.root {
         Root::Slots(local) => local.variable.is_some_and(|source| !code.program[source].is_written),
         Root::Constant(_) | Root::Uniform(_) | Root::Input { .. } => true,
-        Root::Memory(memory) => !memory.is_writable && code.types.components(lvalue.ty) > LARGE,
-        Root::Texel(_) | Root::Parts(_) | Root::OutOfRange { .. } | Root::Overrun => false,
+        Root::Memory(memory) => {
+            let is_payload = code[memory.object].op == Op::Shared;
+            !memory.is_writable && (is_payload || code.types.components(lvalue.ty) > LARGE)
+        }
+        Root::Texel(_) | Root::Mesh { .. } | Root::Parts(_) | Root::OutOfRange { .. } | Root::Overrun => false,
     };
     let declared = &code.program[id];
     if is_unchanging && !declared.is_written && !declared.modifiers.intersects(Modifiers::PRECISE | Modifiers::OUT) {

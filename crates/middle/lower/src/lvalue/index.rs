@@ -57,7 +57,12 @@ pub fn apply_index(
     }
     let step = code.types.components(element);
     match (&mut lvalue.root, constant) {
-        (Root::Input { vertex: outer @ None, .. } | Root::Memory(Memory { element: outer @ None, .. }), _) => {
+        (
+            Root::Input { vertex: outer @ None, .. }
+            | Root::Mesh { element: outer @ None, .. }
+            | Root::Memory(Memory { element: outer @ None, .. }),
+            _,
+        ) => {
             *outer = Some(index);
         }
         (_, Some(constant)) => lvalue.skip(constant * step),

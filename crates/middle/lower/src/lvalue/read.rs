@@ -1,12 +1,14 @@
 //! Reads the components of an lvalue.
 
+use hlslc_diagnostics::message::mesh::reads_output;
 use hlslc_interface::Dimension;
 use hlslc_ir::{Access, Builder, Instruction, Op, Type, Value};
 use hlslc_sema::layout::REGISTER;
 use hlslc_sema::tree::{ExpressionId, VariableId};
 use hlslc_sema::types::{Contents, ObjectKind, TypeId};
+use smallvec::SmallVec;
 
-use super::address::{Addresses, is_addressable, row, weighted_sum};
+use super::address::{Addresses, is_addressable, row, rows_apart, weighted_sum};
 use super::choose::{from_table, from_uniforms, has_objects, matches, movable_array};
 use super::linkage::{self, Linkage};
 use super::root::{Local, Lvalue, Memory, Root, Term, Texel, Uniform, row_layout};
@@ -16,7 +18,7 @@ use crate::emit::{
     with_marks,
 };
 use crate::entry::{Ports, read_varying};
-use crate::error::{Result, message};
+use crate::error::{Result, fail, message};
 
 /// Up to this length, selects take no more instructions than filling an indexable temp does.
 const MOST_SELECTED: u32 = 4;
@@ -37,6 +39,7 @@ pub fn read(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue) -> Resul
         Root::Memory(memory) => Ok(read_memory(code, lvalue, memory)),
         Root::Texel(texel) => Ok(load_texel(code, lvalue, &texel)),
         Root::Input { port, vertex } => Ok(read_input(&store.ports, code, lvalue, port, vertex)),
+        Root::Mesh { .. } => fail(reads_output(code.location())),
         Root::Parts(number) => read_parts(store, code, number, lvalue.ty),
         Root::Overrun => code.filled(lvalue.ty, Builder::poison),
         Root::OutOfRange { is_literal } => {
@@ -162,7 +165,7 @@ fn read_object(code: &mut Emitter<'_>, lvalue: &Lvalue, variable: Option<Variabl
 }
 
 fn read_memory(code: &mut Emitter<'_>, lvalue: &Lvalue, memory: Memory) -> Values {
-    let op = if memory.is_writable { Op::LoadMemory } else { Op::LoadBuffer };
+    let op = if memory.is_writable || code[memory.object].op == Op::Shared { Op::LoadMemory } else { Op::LoadBuffer };
     let (mut addresses, wide) = (Addresses::new(code, lvalue, memory), Wide::in_memory(code, memory.object));
     each(code, lvalue, |code, component, ty| {
         from_words(&mut code.builder, ty, wide, |builder, ty, bytes| {
@@ -184,10 +187,9 @@ fn load_texel(code: &mut Emitter<'_>, lvalue: &Lvalue, texel: &Texel) -> Values 
 
 fn read_input(ports: &Ports, code: &mut Emitter<'_>, lvalue: &Lvalue, port: usize, vertex: Option<Value>) -> Values {
     let terms = if check_objects(code, lvalue) { &[] } else { &lvalue.terms[..] };
-    let step = |term: &Term| {
-        ports.row_step(&code.interface, code.target, port, lvalue.start, (term.step, term.length)).unwrap_or(0)
-    };
-    let row = weighted_sum(&mut code.builder, terms, step);
+    let step = |term: &Term| rows_apart(code, &ports.inputs[port].1, lvalue, term).unwrap_or(0);
+    let steps: SmallVec<[_; 1]> = terms.iter().map(|term| Term { step: step(term), ..*term }).collect();
+    let row = weighted_sum(&mut code.builder, &steps, |term| term.step);
     each(code, lvalue, |code, component, ty| {
         let (variable, port) = &ports.inputs[port];
         let each = port.len() as u32;

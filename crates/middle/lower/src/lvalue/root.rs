@@ -51,6 +51,11 @@ pub enum Root {
         port: usize,
         vertex: Option<Value>,
     },
+    /// An array that a mesh shader puts out, by its number among the ports. Until it is indexed it has no `element`.
+    Mesh {
+        port: usize,
+        element: Option<Value>,
+    },
     /// A constructor that is stored to, by its number in [`Store::constructed`](super::variables::Store::constructed).
     Parts(usize),
     /// A constant index was out of range. `is_literal` if the source spells it out.

@@ -1,10 +1,11 @@
 //! Stores to an lvalue.
 
-use hlslc_ir::{Access, Builder, Instruction, Op, Type, Value};
+use hlslc_ir::{Access, Builder, Hint, Instruction, Op, Type, Value};
+use hlslc_sema::tree::Modifiers;
 use hlslc_sema::types::TypeId;
 use smallvec::{SmallVec, smallvec};
 
-use super::address::{Addresses, is_addressable, row};
+use super::address::{Addresses, is_addressable, row, rows_apart, weighted_sum};
 use super::choose::{has_objects, matches, movable_array};
 use super::overrun;
 use super::read::read;
@@ -13,6 +14,7 @@ use super::variables::{Store, Variables};
 use crate::emit::{
     Emitter, Unrolled, Values, Wide, convert_component, exported, is_unset, lanewise, texel_data, to_words, widened,
 };
+use crate::entry::{Port, mesh};
 use crate::error::{Result, fail, message};
 use crate::plan::Constancy;
 
@@ -29,7 +31,8 @@ pub fn write(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, values:
 
 fn store_values(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, values: &[Value]) -> Result<()> {
     if let Some(position) = lvalue.terms.iter().position(|term| !is_addressable(store, code, lvalue, term)) {
-        return code.nested(|code| write_each(store, code, lvalue, position, values));
+        let write = if matches!(lvalue.root, Root::Mesh { .. }) { write_one } else { write_each };
+        return code.nested(|code| write(store, code, lvalue, position, values));
     }
     let location = code.location();
     match lvalue.root {
@@ -41,6 +44,7 @@ fn store_values(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, valu
         Root::Slots(local) => store_local(&store.variables, code, lvalue, local, values),
         Root::Memory(memory) => store_memory(code, lvalue, memory, values),
         Root::Texel(_) => return store_texel(store, code, lvalue, values),
+        Root::Mesh { port, element } => return store_mesh(&store.ports.mesh[port], code, lvalue, element, values),
         Root::Parts(number) => return write_parts(store, code, number, lvalue.ty, values),
         Root::Overrun => {}
         Root::OutOfRange { is_literal: true } => return fail(message::out_of_bounds(location)),
@@ -103,6 +107,43 @@ fn store_texel(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, value
     (0..).zip(values).for_each(|(component, &value)| in_order[lvalue.component(component) as usize] = value);
     let data = texel_data(code, &in_order, texel.object.element);
     code.builder.access(Instruction::of(Op::Store), &Access { data: &data, ..texel.access() });
+    Ok(())
+}
+
+#[cold]
+#[inline(never)]
+fn store_mesh(
+    port: &(Modifiers, Port),
+    code: &mut Emitter<'_>,
+    lvalue: &Lvalue,
+    element: Option<Value>,
+    values: &[Value],
+) -> Result<()> {
+    let mut steps = lvalue.terms.clone();
+    for term in &mut steps {
+        // A row must stay in its array, even if the index turns out to be a constant.
+        term.index = code.builder.binary_with(Op::UMin, term.index, term.length - 1);
+        term.step = rows_apart(code, &port.1, lvalue, term).unwrap_or(0);
+    }
+    let (row, each) = (weighted_sum(&mut code.builder, &steps, |term| term.step), port.1.len() as u32);
+    let placed: Vec<_> = (0..).zip(values).map(|(component, &value)| (lvalue.component(component), value)).collect();
+    placed.chunk_by(|a, b| a.0 / each == b.0 / each).try_for_each(|run| {
+        let element = element.unwrap_or_else(|| code.builder.int(run[0].0 / each));
+        mesh::store(code, port, (element, row), run.iter().map(|&(component, value)| (component % each, value)))
+    })
+}
+
+/// The same as [`write_each`] for what cannot be read.
+#[cold]
+#[inline(never)]
+fn write_one(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, at: usize, values: &[Value]) -> Result<()> {
+    let term = lvalue.terms[at];
+    code.check_depth()?;
+    for (index, is_match) in (0..).zip(matches(code, term.index, term.length)) {
+        let branch = code.begin_if(is_match, Hint::None);
+        write(store, code, &lvalue.at(at, index), values)?;
+        code.end_if(branch);
+    }
     Ok(())
 }
 

@@ -7,11 +7,12 @@ use hlslc_target::Stage;
 
 use super::call::run_body;
 use super::expression::evaluate;
-use super::link;
 use super::locate::initial;
 use super::statement::{function_body, initialise};
 use super::walker::Walker;
+use super::{link, mesh};
 use crate::emit::Values;
+use crate::entry::mesh::check_parameters;
 use crate::entry::{
     Declared, Stores, clips_in_code, declare_clip_distances, declare_input, declare_output, geometry, tessellation,
 };
@@ -73,6 +74,9 @@ fn declare_signatures(cx: &mut Walker<'_>, id: FunctionId) -> Result<()> {
     if cx.code.target.profile.stage == Stage::Geometry {
         geometry::check_input(&cx.store.ports, &cx.code, function.location)?;
     }
+    if cx.code.target.profile.stage == Stage::Mesh {
+        check_parameters(&cx.store.ports, &cx.code, function.location)?;
+    }
     tessellation::pass_patch_through(&mut cx.store.ports, &mut cx.code)?;
     declare_clip_distances(&mut cx.store.ports, &mut cx.code)
 }
@@ -81,6 +85,9 @@ fn declare_parameter(cx: &mut Walker<'_>, id: VariableId) -> Result<()> {
     let parameter = &cx.program[id];
     let (contents, direction) = (cx.types.contents(parameter.ty), parameter.modifiers.direction());
     cx.code.begin_operation(parameter.location);
+    if parameter.modifiers.intersects(Modifiers::MESH) {
+        return mesh::declare_parameter(cx, id);
+    }
     if contents.contains(Contents::STREAMS) {
         let number = geometry::declare_stream(&mut cx.store.ports, &mut cx.code, id)?;
         return cx.bind(id, Initial::Values(Values::from_slice(&[number])));

@@ -9,10 +9,10 @@ use hlslc_sema::types::{Majority, Object, ObjectKind, TypeId};
 
 use super::call::store_output;
 use super::expression::{evaluate, scalar};
-use super::link;
 use super::locate::locate_target;
 use super::unrolling::note_needed_constant;
 use super::walker::Walker;
+use super::{link, mesh};
 use crate::emit::{Values, ir_type, is_unset};
 use crate::entry::geometry;
 use crate::error::{Result, fail, message};
@@ -24,8 +24,11 @@ pub fn intrinsic(cx: &mut Walker<'_>, node: &Expression, which: Intrinsic, argum
     if let Intrinsic::Interlocked(kind) = which {
         return interlocked(cx, node, kind, arguments).map(|()| Values::new());
     }
-    if let Intrinsic::Ray(call) = which {
-        return link::ray(cx, node, call, arguments);
+    match which {
+        Intrinsic::Ray(call) => return link::ray(cx, node, call, arguments),
+        Intrinsic::MeshCounts => return mesh::set_counts(cx, node.location, arguments).map(|()| Values::new()),
+        Intrinsic::DispatchMesh => return mesh::dispatch(cx, node.location, arguments).map(|()| Values::new()),
+        _ => {}
     }
     let mut call = Call { intrinsic: which, result: node.ty, arguments, operands: Default::default() };
     for argument in arguments.iter().filter(|argument| argument.direction == Direction::In) {

@@ -101,6 +101,7 @@ fn evaluate_arguments(cx: &mut Walker<'_>, id: FunctionId, arguments: &[Argument
             let has_no_length = cx.types.is_unbounded(cx.program[parameter].ty);
             if is_this
                 || has_no_length
+                || matches!(lvalue.root, Root::Mesh { element: None, .. }) && lvalue.ty == argument.ty
                 || may_refer && is_memory(&mut cx.code, &lvalue)
                 || is_payload(cx, &lvalue, argument)
             {

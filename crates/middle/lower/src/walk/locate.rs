@@ -9,7 +9,7 @@ use hlslc_sema::types::{ObjectKind, Reshape, TypeId};
 use super::builtins::used_object;
 use super::expression::{assign, evaluate, scalar};
 use super::walker::Walker;
-use crate::emit::{convert_component, scalar_of};
+use crate::emit::{convert_component, scalar_of, shape_of};
 use crate::error::{Result, ensure, message};
 use crate::lvalue::{Initial, Lvalue, Root, Texel, Uniform, apply_index, initial_from, temporary};
 use crate::plan::Constancy;
@@ -126,12 +126,63 @@ fn indexed(cx: &mut Walker<'_>, node: &Expression, purpose: Purpose) -> Result<L
     if stores_to_swizzle && cx.code.options.relaxed && cx.code.constant(value).is_none() {
         let can_unroll = matches!(cx.code.make_constant(value), Constancy::OnceUnrolled);
         let is_prefix = (0..cx.types.components(lvalue.ty)).all(|lane| lvalue.component(lane) == lvalue.start + lane);
+        if !can_unroll
+            && !is_prefix
+            && cx.code.options.orders_as_dxc
+            && let Some(whole) = unswizzled(cx, base)
+        {
+            let swizzle = std::mem::replace(&mut lvalue.ty, whole);
+            return picked_component(cx, lvalue, swizzle, (index, value));
+        }
         ensure!(can_unroll || is_prefix, message::swizzle_indexed(cx.program[index].location));
         lvalue.picks.take_if(|_| !can_unroll);
     }
     apply_index(&mut cx.store, &mut cx.code, &mut lvalue, index, value, node.ty)?;
     lvalue.ty = node.ty;
     Ok(lvalue)
+}
+
+/// The type of what an expression is a swizzle of, unless that is converted.
+fn unswizzled(cx: &Walker<'_>, mut id: ExpressionId) -> Option<TypeId> {
+    while let ExpressionKind::Swizzle { base, .. } = cx.program[id].kind {
+        id = base;
+    }
+    let is_plain = match cx.program[id].kind {
+        ExpressionKind::Index { base, .. } => {
+            !matches!(cx.program[base].kind, ExpressionKind::Convert(_) | ExpressionKind::Swizzle { .. })
+        }
+        ExpressionKind::Variable(_) | ExpressionKind::Field { .. } | ExpressionKind::Element { .. } => true,
+        _ => false,
+    };
+    if is_plain { Some(cx.program[id].ty) } else { None }
+}
+
+/// The component of a vector or a matrix that an index into a swizzle of it names.
+#[cold]
+#[inline(never)]
+fn picked_component(
+    cx: &mut Walker<'_>,
+    mut whole: Lvalue,
+    swizzle: TypeId,
+    (id, index): (ExpressionId, Value),
+) -> Result<Lvalue> {
+    let (picks, builder) = (whole.picks.take().unwrap_or_default(), &mut cx.code.builder);
+    let mut lane = builder.int(picks[0].into());
+    for position in 1..cx.types.components(swizzle) {
+        let (is_meant, pick) =
+            (builder.binary_with(Op::IEq, index, position), builder.int(picks[position as usize].into()));
+        lane = builder.select(is_meant, pick, lane);
+    }
+    let scalar = scalar_of(whole.ty);
+    if whole.ty.is_matrix() {
+        let columns = shape_of(whole.ty).columns();
+        let [row, column] = [Op::UDiv, Op::URem].map(|op| cx.code.builder.binary_with(op, lane, columns.into()));
+        let vector = TypeId::vector(scalar, columns);
+        apply_index(&mut cx.store, &mut cx.code, &mut whole, id, row, vector)?;
+        (whole.ty, lane) = (vector, column);
+    }
+    apply_index(&mut cx.store, &mut cx.code, &mut whole, id, lane, TypeId::scalar(scalar))?;
+    Ok(Lvalue { ty: TypeId::scalar(scalar), ..whole })
 }
 
 /// Evaluates an index, which may be a float of any sign and is then rounded down.

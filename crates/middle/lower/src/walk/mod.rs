@@ -11,6 +11,7 @@ mod lazy;
 mod link;
 mod locate;
 mod loops;
+mod mesh;
 mod single_trip;
 mod statement;
 mod switch;

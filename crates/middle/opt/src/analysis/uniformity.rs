@@ -17,7 +17,7 @@ use crate::subject::{Options, Subject};
 /// Whether an input is the same for a whole quad, or for a whole group.
 fn is_uniform_input(Options { interface, target, .. }: &Options<'_>, id: VaryingId) -> bool {
     interface.inputs.get(id).is_some_and(|row| match (target.profile.stage, row.system_value) {
-        (Stage::Compute, system_value) => system_value == SystemValue::GroupId,
+        (stage, system_value) if stage.has_threads() => system_value == SystemValue::GroupId,
         (Stage::Pixel, SystemValue::SampleIndex | SystemValue::Coverage | SystemValue::InnerCoverage) => false,
         (Stage::Pixel, SystemValue::Position) => false,
         (Stage::Pixel, _) => row.interpolation == Interpolation::Constant && target.has_flat_inputs,
