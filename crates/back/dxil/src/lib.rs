@@ -16,7 +16,7 @@ mod write;
 use hlslc_diagnostics::{Diagnostics, Reported};
 use hlslc_ir::{Liveness, Module};
 
-pub use self::lift::lift;
+pub use self::lift::{lift, lift_member};
 pub use self::options::{Export, Options, Source};
 
 /// Gives the container. `liveness` has an entry for each of the module's bodies.
@@ -31,8 +31,8 @@ pub fn generate(
     let declared = declare::declare(module, liveness, options).map_err(|error| diagnostics.fail(error))?;
     let shader = [Export { symbol: options.entry_name, module, liveness }];
     let code = write::write(&shader, std::slice::from_ref(&declared), None, options);
-    let code = code.map_err(|error| diagnostics.fail(error))?;
-    Ok(parts::finish(code.module, declared, code.entries[0], options))
+    let (code, globals) = code.map_err(|error| diagnostics.fail(error))?;
+    Ok(parts::finish(code, declared, globals.entries[0], options))
 }
 
 /// Gives the container.
@@ -44,9 +44,9 @@ pub fn generate_library(
     source.members.iter().for_each(|member| check::check(member.module, member.liveness, diagnostics));
     diagnostics.check()?;
     let (mut library, declared) = declare::declare_library(source, options).map_err(|error| diagnostics.fail(error))?;
-    let code =
+    let (code, globals) =
         write::write(source.members, &declared, Some(&library), options).map_err(|error| diagnostics.fail(error))?;
     let members = declared.into_iter().zip(source.members);
     library.members = members.map(|(it, export)| declare::member(it.description, &export.module.interface)).collect();
-    Ok(parts::finish_library(code.module, library, (&code.entries, &code.variables), options))
+    Ok(parts::finish_library(code, library, &globals, options))
 }

@@ -91,7 +91,14 @@ fn program(graph: &Graph) -> Program {
     for (phi, sources) in phis {
         m.set_incoming(phi, sources.into_iter().map(|source| (results[source], blocks[source])));
     }
-    Program { module: m, description: description(), entries: Entries { main, patch_constants: None }, hash: None }
+    Program {
+        module: m,
+        description: description(),
+        entries: Some(Entries { main, patch_constants: None }),
+        library: Default::default(),
+        runtime: Default::default(),
+        hash: None,
+    }
 }
 
 fn description() -> Description {

@@ -1,10 +1,12 @@
 //! Compares two shaders, in as many trials as it takes to cover their branches.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use hlslc_bytecode::dxbc::Shader;
 use hlslc_bytecode::{ReadError, d3d9};
 use hlslc_dxil::parts::Program;
+use hlslc_interface::plain_name;
 use hlslc_ir::{Module, Purpose};
 
 use crate::judge::Judgement;
@@ -53,6 +55,12 @@ pub fn compare_shaders(first: &[u8], second: &[u8]) -> Verdict {
     if [first, second].into_iter().any(d3d9::Shader::has_magic) {
         return compare_direct3d9([first, second]).unwrap_or_else(Verdict::Unknown);
     }
+    if [first, second].into_iter().all(hlslc_container::is_dxil)
+        && let [Ok(first), Ok(second)] = [first, second].map(Program::read)
+        && first.entries.is_none()
+    {
+        return compare_libraries([&first, &second]);
+    }
     let verdict = compare_lifted([first, second].map(lift));
     match (&verdict, [first, second].map(|it| Shader::read(it).ok().filter(|it| it.level9.is_some()))) {
         (Verdict::Same { .. }, [Some(first), Some(second)]) => {
@@ -63,6 +71,35 @@ pub fn compare_shaders(first: &[u8], second: &[u8]) -> Verdict {
         }
         _ => verdict,
     }
+}
+
+/// Compares the members that have one symbol, which must be all, and the subobjects.
+fn compare_libraries(libraries: [&Program; 2]) -> Verdict {
+    let [first, second] = libraries.map(|library| {
+        let members = library.library.members.iter();
+        members.map(|member| (&member.description.entry_name, member)).collect::<BTreeMap<_, _>>()
+    });
+    let [ours, theirs] = [&first, &second].map(|members| members.keys().collect::<Vec<_>>());
+    let subobjects = || {
+        interface::same("the list of subobjects", &libraries[0].runtime.subobjects, &libraries[1].runtime.subobjects)
+    };
+    if let Err(difference) = interface::same("the list of functions", ours, theirs).and_then(|()| subobjects()) {
+        return Verdict::Different(difference);
+    }
+    let (mut total, mut all_arms, mut unknown) = (0, (0, 0), None);
+    for ((symbol, first), second) in first.into_iter().zip(second.into_values()) {
+        let lifted = [(libraries[0], first), (libraries[1], second)];
+        match compare_lifted(
+            lifted.map(|(library, member)| hlslc_dxil::lift_member(library, member, Purpose::Checking)),
+        ) {
+            Verdict::Same { trials, arms } => {
+                (total, all_arms) = (total + trials, (all_arms.0 + arms.0, all_arms.1 + arms.1))
+            }
+            Verdict::Different(how) => return Verdict::Different(format!("in '{}', {how}", plain_name(symbol))),
+            Verdict::Unknown(why) => _ = unknown.get_or_insert(format!("in '{}', {why}", plain_name(symbol))),
+        }
+    }
+    unknown.map_or(Verdict::Same { trials: total, arms: all_arms }, Verdict::Unknown)
 }
 
 fn compare_direct3d9(bytecode: [&[u8]; 2]) -> Result<Verdict, String> {

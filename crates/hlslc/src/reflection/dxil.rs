@@ -34,7 +34,7 @@ pub fn read(bytes: &[u8]) -> Result<Reflection, ReadError> {
         outputs,
         patch_constants,
         threads,
-        entry_point: Some(description.entry_name),
+        entry_point: if description.profile.stage == Stage::Library { None } else { Some(description.entry_name) },
         ..empty
     })
 }

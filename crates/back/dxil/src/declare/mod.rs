@@ -13,7 +13,7 @@ mod survey;
 
 use hlslc_base::{IdVec, Ordinal};
 use hlslc_diagnostics::Diagnostic;
-use hlslc_interface::{Interface, ResourceId, Signature, Subobject, Type, TypeClass, TypeId, VaryingId};
+use hlslc_interface::{Interface, ResourceId, Routine, Signature, Subobject, Type, TypeClass, TypeId, VaryingId};
 use hlslc_ir::{Liveness, Module, find_usage};
 
 pub use self::layouts::numbers;
@@ -114,6 +114,15 @@ pub fn member(description: Description, interface: &Interface) -> Member {
     let Some(routine) = &interface.routine else {
         return Member { description, parameters: vec![Parameter::default()], payload: 0, attributes: 0 };
     };
+    let size = |position: usize| match routine.parameters.get(position) {
+        Some(formal) if interface.profile.stage.traces_rays() => interface.types[formal.ty].stride,
+        _ => 0,
+    };
+    Member { description, parameters: parameters(interface, routine), payload: size(0), attributes: size(1) }
+}
+
+/// The result comes first.
+pub fn parameters(interface: &Interface, routine: &Routine) -> Vec<Parameter> {
     let leaf = |ty: TypeId| numbers(&interface.types[ty]);
     let result = Parameter { passes_in: false, passes_out: true, leaf: routine.result.and_then(leaf) };
     let nothing = routine.result.filter(|&ty| !is_value(&interface.types[ty])).map(|_| Parameter::default());
@@ -122,12 +131,7 @@ pub fn member(description: Description, interface: &Interface) -> Member {
         passes_out: it.passes_out,
         leaf: leaf(it.ty),
     });
-    let size = |position: usize| match routine.parameters.get(position) {
-        Some(formal) if interface.profile.stage.traces_rays() => interface.types[formal.ty].stride,
-        _ => 0,
-    };
-    let parameters = nothing.into_iter().chain([result]).chain(own).collect();
-    Member { description, parameters, payload: size(0), attributes: size(1) }
+    nothing.into_iter().chain([result]).chain(own).collect()
 }
 
 /// Whether it is passed and returned itself. Anything else is passed by its address, and a result through a first parameter.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hlslc_bitcode::{FunctionId, ValueId};
+use hlslc_bitcode::ValueId;
 use hlslc_container::{ReadError, Result, present, require};
 use hlslc_ir::{Type, Value};
 use smallvec::SmallVec;
@@ -21,11 +21,8 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    pub fn new(cx: &Context<'a>, result: ValueId, callee: FunctionId) -> Result<Self> {
+    pub fn new(cx: &Context<'a>, result: ValueId) -> Result<Self> {
         let module = cx.module;
-        if !module[module[callee].name].starts_with("dx.op.") {
-            return Err(ReadError::NotBuilt("lifting DXIL that calls functions"));
-        }
         let view = View::of(module, result)
             .ok_or(ReadError::NotBuilt("lifting ray queries, sampler feedback and unknown operations"))?;
         let View { operation, arguments, .. } = view;

@@ -9,6 +9,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::declared::Declared;
 use super::variables::{Variable, Variables};
+use crate::metadata::without_arrays;
+use crate::parts::Contents;
 
 const MOST_INSTRUCTIONS: usize = 1 << 22;
 
@@ -51,6 +53,11 @@ impl From<Value> for Held {
 
 pub struct Context<'a> {
     pub module: &'a Module,
+    pub library: &'a Contents,
+    /// The function's parameters that pass out, each with the place of its first scalar and the type of each.
+    pub outputs: Vec<(Variable, u32, Vec<Type>)>,
+    /// The place of the first scalar of its result.
+    pub result: u32,
     pub declared: Declared<'a>,
     pub builder: Builder,
     pub slots: Slots,
@@ -63,11 +70,14 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(module: &'a Module, declared: Declared<'a>, builder: Builder) -> Self {
+    pub fn new(module: &'a Module, library: &'a Contents, declared: Declared<'a>, builder: Builder) -> Self {
         let marked = module.metadata.attachments.iter().filter(|attachment| &module[attachment.kind] == "dx.precise");
         let (precise, (held, kept)) = (marked.map(|attachment| attachment.instruction).collect(), Default::default());
         Self {
             module,
+            library,
+            outputs: Vec::new(),
+            result: 0,
             declared,
             builder,
             slots: Slots::sparse(),
@@ -89,20 +99,38 @@ impl<'a> Context<'a> {
             TypeId::HALF | TypeId::FLOAT => Type::Float,
             TypeId::DOUBLE => Type::Double,
             _ if self.module.types.pointee(ty).is_some() => Type::Int,
-            _ => return Err(ReadError::NotBuilt("lifting DXIL that computes with vectors or arrays")),
+            _ => return Err(ReadError::Invalid("a value has no type of numbers")),
         })
     }
 
     pub fn part_types(&self, ty: TypeId) -> Result<SmallVec<[Type; 5]>> {
-        /// A row of a constant buffer has the most.
-        const MOST_FIELDS: usize = 8;
+        /// A matrix has the most.
+        const MOST_PARTS: u32 = 16;
         match self.module[ty] {
             llvm::Type::Void => Ok(SmallVec::new()),
-            llvm::Type::Struct { fields, .. } if self.module.types[fields].len() <= MOST_FIELDS => {
-                self.module.types[fields].iter().map(|&field| self.scalar_type(field)).collect()
-            }
-            _ => Ok(smallvec![self.scalar_type(ty)?]),
+            _ if self.module.types.member(ty, 0).is_none() => Ok(smallvec![self.scalar_type(ty)?]),
+            _ if self.variables.scalars(ty) <= MOST_PARTS => Ok(self.scalar_types(ty)?.into()),
+            _ => Err(ReadError::NotBuilt("lifting DXIL that computes with long vectors or arrays")),
         }
+    }
+
+    /// Those of all the scalars in a type, in order.
+    pub fn scalar_types(&self, ty: TypeId) -> Result<Vec<Type>> {
+        const MOST_STEPS: usize = 1 << 16;
+        let (mut found, mut waiting, mut steps) = (Vec::new(), vec![ty], 0);
+        while let Some(ty) = waiting.pop() {
+            steps += 1;
+            require(steps + waiting.len() + self.variables.scalars(ty) as usize <= MOST_STEPS, "a value is too large")?;
+            match self.module[ty] {
+                _ if self.variables.scalars(ty) == 0 => {}
+                llvm::Type::Array { element, length } | llvm::Type::Vector { element, length } => {
+                    waiting.extend(std::iter::repeat_n(element, length as usize));
+                }
+                llvm::Type::Struct { fields, .. } => waiting.extend(self.module.types[fields].iter().rev()),
+                _ => found.push(self.scalar_type(ty)?),
+            }
+        }
+        Ok(found)
     }
 
     fn undefined(&mut self, ty: TypeId) -> Result<Values> {
@@ -123,7 +151,8 @@ impl<'a> Context<'a> {
 
     pub fn define(&mut self, value: ValueId, held: Held) -> Result<()> {
         let types = held.parts.iter().map(|&part| self.builder[part].ty);
-        require(types.eq(self.part_types(self.module[value].ty)?), "a result has the wrong type")?;
+        let is_resource = matches!(held.form, Form::Handle(_)) && !self.kept.contains_key(&value);
+        require(is_resource || types.eq(self.part_types(self.module[value].ty)?), "a result has the wrong type")?;
         if let Some(&slot) = self.kept.get(&value) {
             self.slots.set_all(slot, &held.parts);
         }
@@ -137,6 +166,10 @@ impl<'a> Context<'a> {
         let ty = self.module[value].ty;
         match self.module[value].kind {
             ValueKind::Constant(constant) => self.constant(ty, &constant),
+            ValueKind::Global(global) if let Some(&range) = self.library.ranges.get(&global) => {
+                require(range < self.declared.description.ranges.len(), "a resource is not declared")?;
+                Ok(Held::indexed(Form::Handle(ResourceId::new(range)), self.builder.zero()))
+            }
             ValueKind::Global(global) => {
                 let variable = self.variables.global(self.module, &mut self.declared, &mut self.builder, global)?;
                 Ok(Held::indexed(Form::Pointer(variable), self.builder.zero()))
@@ -149,6 +182,16 @@ impl<'a> Context<'a> {
                 require(held.parts.iter().all(|&part| self.builder.is_visible(part)), UNSEEN)?;
                 Ok(held)
             }
+        }
+    }
+
+    /// A scalar, or the lanes of a vector.
+    pub fn numbers(&mut self, value: ValueId) -> Result<Values> {
+        match self.held(value)? {
+            Held { form: Form::Numbers, parts } if self.module.types.pointee(self.module[value].ty).is_none() => {
+                Ok(parts)
+            }
+            _ => Err(ReadError::Invalid("an operand is not a number")),
         }
     }
 
@@ -170,6 +213,19 @@ impl<'a> Context<'a> {
             }
             Constant::Cast { value, .. } if self.module.types.pointee(ty).is_some() => self.pointer_cast(value, ty),
             Constant::Gep { operands, .. } => self.element_pointer(&self.module[operands]),
+            Constant::Null if self.module.types.pointee(ty).is_none() => {
+                Ok(Held::numbers(self.part_types(ty)?.into_iter().map(|ty| self.builder.zero_of(ty))))
+            }
+            Constant::Data(lanes) if let llvm::Type::Vector { element, .. } = self.module[ty] => {
+                let bits = self.module[lanes].iter().map(|&bits| self.declared.scalar_bits(element, bits));
+                Ok(Held::numbers(
+                    self.part_types(ty)?.into_iter().zip(bits).map(|(ty, bits)| self.builder.bits(ty, bits)),
+                ))
+            }
+            Constant::Aggregate(lanes) if matches!(self.module[ty], llvm::Type::Vector { .. }) => {
+                self.part_types(ty)?;
+                self.module[lanes].iter().map(|&lane| self.scalar(lane)).collect::<Result<Values>>().map(Held::numbers)
+            }
             _ => Err(ReadError::NotBuilt("lifting DXIL that computes with constant aggregates")),
         }
     }
@@ -190,8 +246,12 @@ impl<'a> Context<'a> {
 
     /// `operands` are those of a `getelementptr`.
     pub fn element_pointer(&mut self, operands: &[ValueId]) -> Result<Held> {
-        let (module, (variable, mut sum)) = (self.module, self.pointer(operands[0])?);
+        let (module, Held { form, parts }) = (self.module, self.held(operands[0])?);
         let (mut ty, _) = present(module.types.pointee(module[operands[0]].ty), "a pointer names no variable")?;
+        let mut sum = *present(parts.first().filter(|_| form != Form::Numbers), "a pointer names no variable")?;
+        // In an array of resources each counts as one.
+        let unit =
+            if let Form::Handle(_) = form { self.variables.scalars(without_arrays(module, ty)?.0).max(1) } else { 1 };
         for (position, &operand) in operands[1..].iter().enumerate() {
             let field = module.as_scalar(operand).unwrap_or(0);
             let before = if position == 0 { None } else { self.variables.field_start(ty, field) };
@@ -202,12 +262,12 @@ impl<'a> Context<'a> {
                 (Some(before), _) => self.builder.int(before),
                 (None, Some(bits)) => {
                     let index = module.types.signed(module[operand].ty, bits) as u32;
-                    self.builder.int(index.wrapping_mul(self.variables.scalars(ty)))
+                    self.builder.int(index.wrapping_mul(self.variables.scalars(ty) / unit))
                 }
                 (None, None) => {
                     let index = self.scalar(operand)?;
                     let index = self.builder.resize(index, Type::Int, true);
-                    match self.variables.scalars(ty) {
+                    match self.variables.scalars(ty) / unit {
                         1 => index,
                         scalars => self.builder.binary_with(Op::IMul, index, scalars),
                     }
@@ -219,6 +279,6 @@ impl<'a> Context<'a> {
                 _ => self.builder.binary(Op::IAdd, sum, term),
             };
         }
-        Ok(Held::indexed(Form::Pointer(variable), sum))
+        Ok(Held::indexed(form, sum))
     }
 }

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 use super::context::{Context, Form, Held};
 use super::graph::{Graph, NodeId};
-use super::statement;
+use super::{link, statement};
 
 /// Of constructs. A branch or a loop of the source takes two.
 const MOST_DEPTH: usize = 512;
@@ -148,7 +148,8 @@ impl<'a> Flow<'a, '_> {
                     self.branch(id, Some(condition), [if_true, if_false])?
                 }
                 Instruction::Switch { value, default, cases } => self.switch(id, value, default, cases)?,
-                Instruction::Return(_) | Instruction::Unreachable => self.finish(),
+                Instruction::Return(result) => link::answer(self.cx, result).map(|()| self.finish())?,
+                Instruction::Unreachable => self.finish(),
                 _ => statement::lift(self.cx, value, instruction)?,
             }
         }

@@ -67,6 +67,7 @@ pub fn lift(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Option<Held>> {
             let range = CLASSES.get(class as usize).and_then(|&class| description.range_at(class, space, first));
             in_range(cx, call, range, 1)?
         }
+        Operation::CreateHandleForLib => cx.held(call.arguments[0])?,
         Operation::CreateHandleFromHeap => {
             let index = call.int(cx, 0)?;
             Held::indexed(Form::Descriptor(call.pick(1, &Heap::ALL)?), marked(cx, call, index)?)

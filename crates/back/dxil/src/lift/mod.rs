@@ -1,4 +1,4 @@
-//! Lifts the DXIL of one stage, whoever wrote it.
+//! Lifts DXIL, whoever wrote it.
 //!
 //! `graph` decides where each block goes, and `flow` builds the constructs and the phis. `statement` lifts LLVM's own
 //! instructions, and hands each call of an operation to the module for its kind. The result computes bit for bit what the
@@ -13,25 +13,50 @@ mod declared;
 mod flow;
 mod graph;
 mod handles;
+mod link;
 mod mesh;
+mod passing;
 mod statement;
 mod textures;
 mod variables;
 mod varyings;
 mod waves;
 
+use std::hash::BuildHasher;
+
 use hlslc_base::limits::ELABORATED_CARRIES;
-use hlslc_container::{Result, present, require};
+use hlslc_container::{ReadError, Result, present, require};
 use hlslc_ir::{Body, Builder, Module, Phase, Purpose, Rules, check_carries, verify};
 use hlslc_target::Features;
+use rustc_hash::FxBuildHasher;
 
 use self::context::Context;
 use self::declared::Declared;
 use self::flow::TOO_MANY_CARRIES;
-use crate::parts::Program;
+use crate::description::{Description, Range};
+use crate::parts::{Defined, Entries, Program};
 
 /// Each range of registers becomes one resource, and so does a heap for each type that it is read as.
 pub fn lift(program: &Program, purpose: Purpose) -> Result<Module> {
+    let entries = program.entries.ok_or(ReadError::NotBuilt("translating a library"))?;
+    lift_entries((program, &program.description, entries), purpose)
+}
+
+/// A member of a library has all its resources. One that has no register gets one that its name decides.
+pub fn lift_member(program: &Program, member: &Defined, purpose: Purpose) -> Result<Module> {
+    let Description { ranges, structs, flags, .. } = &program.description;
+    let mut description =
+        Description { ranges: ranges.clone(), structs: structs.clone(), ..member.description.clone() };
+    description.flags |= *flags;
+    for range in description.ranges.iter_mut().filter(|range| range.first == Range::UNBOUND) {
+        range.first = FxBuildHasher.hash_one(&range.name) as u32 / 2;
+    }
+    lift_entries((program, &description, member.entries), purpose)
+}
+
+type Subject<'a> = (&'a Program, &'a Description, Entries);
+
+fn lift_entries(program: Subject<'_>, purpose: Purpose) -> Result<Module> {
     // The rules of a builder trust their operands, so the code is first built as it stands, and verified.
     let verbatim = build(program, purpose, Rules::Verbatim)?;
     let is_sound = verbatim.bodies.iter().all(|body| verify(&body.function, Features::all()).is_ok());
@@ -44,15 +69,19 @@ pub fn lift(program: &Program, purpose: Purpose) -> Result<Module> {
     Ok(module)
 }
 
-fn build(program: &Program, purpose: Purpose, rules: Rules) -> Result<Module> {
-    let Program { module, description, entries, .. } = program;
+fn build(
+    (Program { module, library, .. }, description, entries): Subject<'_>,
+    purpose: Purpose,
+    rules: Rules,
+) -> Result<Module> {
     let (mut declared, mut bodies) = (Declared::new(description, purpose)?, Vec::new());
     for (phase, entry) in [(Phase::Main, Some(entries.main)), (Phase::PatchConstant, entries.patch_constants)] {
         let Some(entry) = entry else { continue };
-        let mut cx = Context::new(module, declared, Builder::new(rules, 2 * module.value_count()));
+        let mut cx = Context::new(module, library, declared, Builder::new(rules, 2 * module.value_count()));
         for (value, _) in module.globals().filter(|(_, global)| !global.constant && global.initializer.is_some()) {
             cx.held(value)?;
         }
+        link::enter(&mut cx, entry)?;
         flow::lift(&mut cx, entry)?;
         let function =
             cx.slots.finish(cx.builder, ELABORATED_CARRIES).filter(|function| check_carries(function).is_ok());

@@ -5,10 +5,10 @@ use hlslc_container::{ReadError, Result, present, require};
 use hlslc_ir::{Access, AtomicOp, Builder, Marks, Op, Purpose, Type, Value};
 
 use super::call::Call;
-use super::context::{Context, Form, Held};
+use super::context::{Context, Form, Held, Values};
 use super::convert::{cast, resize};
 use super::variables::{Variable, shared_address};
-use super::{arithmetic, buffers, handles, mesh, textures, varyings, waves};
+use super::{arithmetic, buffers, handles, link, mesh, textures, varyings, waves};
 
 pub fn lift(cx: &mut Context<'_>, result: ValueId, instruction: &Instruction) -> Result<()> {
     let (module, ty) = (cx.module, cx.module[result].ty);
@@ -16,19 +16,20 @@ pub fn lift(cx: &mut Context<'_>, result: ValueId, instruction: &Instruction) ->
     cx.builder.marks = marks(cx, result, instruction);
     let held = match *instruction {
         Instruction::Binary { op, left, right, .. } => {
-            let operands = [cx.scalar(left)?, cx.scalar(right)?];
-            binary(&mut cx.builder, op, operands).into()
+            let pairs = cx.numbers(left)?.into_iter().zip(cx.numbers(right)?);
+            Held::numbers(pairs.map(|operands| binary(&mut cx.builder, op, operands.into())))
         }
         Instruction::Compare { predicate, left, right, .. } => {
-            let operands = [cx.scalar(left)?, cx.scalar(right)?];
-            compare(&mut cx.builder, predicate, operands).into()
+            let pairs = cx.numbers(left)?.into_iter().zip(cx.numbers(right)?);
+            Held::numbers(pairs.map(|operands| compare(&mut cx.builder, predicate, operands.into())))
         }
         Instruction::Cast { value, to, .. } if module.types.pointee(module[value].ty).is_some() => {
             cx.pointer_cast(value, to)?
         }
         Instruction::Cast { op, value, to } => {
-            let (value, to) = (cx.scalar(value)?, cx.scalar_type(to)?);
-            convert(&mut cx.builder, op, value, to).into()
+            let (values, types) = (cx.numbers(value)?, cx.part_types(to)?);
+            require(values.len() == types.len(), "it casts a vector to a scalar")?;
+            Held::numbers(values.into_iter().zip(types).map(|(value, to)| convert(&mut cx.builder, op, value, to)))
         }
         Instruction::Select { condition, if_true, if_false } => {
             let (condition, first, second) = (cx.scalar(condition)?, cx.held(if_true)?, cx.held(if_false)?);
@@ -37,11 +38,18 @@ pub fn lift(cx: &mut Context<'_>, result: ValueId, instruction: &Instruction) ->
                 first.parts.iter().zip(second.parts).map(|(&a, b)| cx.builder.select(condition, a, b)).collect();
             Held { form: first.form, parts }
         }
+        Instruction::ExtractElement { .. } | Instruction::InsertElement { .. } | Instruction::Shuffle { .. } => {
+            Held::numbers(lanes(cx, instruction)?)
+        }
         Instruction::ExtractValue { aggregate, index } => {
+            let index = cx.variables.field_start(module[aggregate].ty, index.into()).unwrap_or(u32::MAX);
             (*present(cx.held(aggregate)?.parts.get(index as usize), "a struct lacks a field")?).into()
         }
         Instruction::Call { callee, .. } if module[module[callee].name].starts_with("llvm.lifetime.") => return Ok(()),
-        Instruction::Call { callee, .. } => call(cx, &Call::new(cx, result, callee)?)?,
+        Instruction::Call { callee, arguments, .. } if !module[module[callee].name].starts_with("dx.op.") => {
+            link::import(cx, callee, &module[arguments])?
+        }
+        Instruction::Call { .. } => call(cx, &Call::new(cx, result)?)?,
         Instruction::Phi { .. } => return Err(ReadError::Invalid("a phi is not at the start of its block")),
         _ => memory(cx, instruction, ty)?,
     };
@@ -65,7 +73,7 @@ fn marks(cx: &Context<'_>, result: ValueId, instruction: &Instruction) -> Marks 
 }
 
 fn call(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Held> {
-    for lift in [varyings::lift, handles::lift, buffers::lift, textures::lift, waves::lift, mesh::lift] {
+    for lift in [varyings::lift, handles::lift, buffers::lift, textures::lift, waves::lift, link::lift, mesh::lift] {
         if let Some(held) = lift(cx, call)? {
             return Ok(held);
         }
@@ -154,6 +162,45 @@ fn convert(builder: &mut Builder, op: CastOp, value: Value, to: Type) -> Value {
     }
 }
 
+/// An instruction that moves the lanes of vectors.
+fn lanes(cx: &mut Context<'_>, instruction: &Instruction) -> Result<Values> {
+    let pick = |builder: &mut Builder, index: Value, lane: u32, picked: Value, otherwise: Value| match builder
+        .constant(index)
+    {
+        Some(index) if index == lane => picked,
+        Some(_) => otherwise,
+        None => {
+            let is_picked = builder.binary_with(Op::IEq, index, lane);
+            builder.select(is_picked, picked, otherwise)
+        }
+    };
+    let element = |builder: &mut Builder, all: &[Value], index| {
+        (0..).zip(all).skip(1).fold(all[0], |otherwise, (lane, &it)| pick(builder, index, lane, it, otherwise))
+    };
+    let index_of = |cx: &mut Context<'_>, index: ValueId| match cx.module.as_scalar(index) {
+        Some(index) => Ok(cx.builder.int(index as u32)),
+        None => cx.scalar(index).map(|index| resize(&mut cx.builder, index, Type::Int, false)),
+    };
+    let vector_of = |cx: &mut Context<'_>, vector| {
+        present(Some(cx.numbers(vector)?).filter(|it| !it.is_empty()), "a vector is empty")
+    };
+    Ok(match *instruction {
+        Instruction::ExtractElement { vector, index } => {
+            let (all, index) = (vector_of(cx, vector)?, index_of(cx, index)?);
+            Values::from_slice(&[element(&mut cx.builder, &all, index)])
+        }
+        Instruction::InsertElement { vector, value, index } => {
+            let (all, value, index) = (cx.numbers(vector)?, cx.scalar(value)?, index_of(cx, index)?);
+            (0..).zip(all).map(|(lane, old)| pick(&mut cx.builder, index, lane, value, old)).collect()
+        }
+        Instruction::Shuffle { left, right, mask } => {
+            let (all, mask) = ([vector_of(cx, left)?, cx.numbers(right)?].concat(), cx.numbers(mask)?);
+            mask.into_iter().map(|index| all[cx.builder.constant(index).unwrap_or(0) as usize % all.len()]).collect()
+        }
+        _ => unreachable!("it moves no lanes"),
+    })
+}
+
 /// `ty` is that of the result.
 fn memory(cx: &mut Context<'_>, instruction: &Instruction, ty: TypeId) -> Result<Held> {
     Ok(match *instruction {
@@ -161,13 +208,18 @@ fn memory(cx: &mut Context<'_>, instruction: &Instruction, ty: TypeId) -> Result
             Held::indexed(Form::Pointer(cx.variables.local(&mut cx.builder, ty)?), cx.builder.zero())
         }
         Instruction::Gep { operands, .. } => cx.element_pointer(&cx.module[operands])?,
+        Instruction::Load { pointer, .. }
+            if let resource @ Held { form: Form::Handle(_), .. } = cx.held(pointer)? =>
+        {
+            resource
+        }
         Instruction::Load { pointer, .. } => {
-            let ((variable, index), ty) = (cx.pointer(pointer)?, cx.scalar_type(ty)?);
-            variable.load(&mut cx.builder, index, ty)?.into()
+            let ((variable, index), types) = (cx.pointer(pointer)?, cx.part_types(ty)?);
+            Held::numbers(variable.load_all(&mut cx.builder, index, &types)?)
         }
         Instruction::Store { pointer, value, .. } => {
-            let ((variable, index), value) = (cx.pointer(pointer)?, cx.scalar(value)?);
-            variable.store(&mut cx.builder, index, value)?;
+            let ((variable, index), values) = (cx.pointer(pointer)?, cx.numbers(value)?);
+            variable.store_all(&mut cx.builder, index, &values)?;
             Held::numbers([])
         }
         Instruction::Atomic { op, pointer, value } => {
@@ -180,7 +232,7 @@ fn memory(cx: &mut Context<'_>, instruction: &Instruction, ty: TypeId) -> Result
             let old = atomic(cx, AtomicOp::CompareExchange, pointer, &data)?;
             Held::numbers([old, cx.builder.binary(Op::IEq, old, data[0])])
         }
-        _ => return Err(ReadError::NotBuilt("lifting DXIL that computes with vectors or arrays")),
+        _ => return Err(ReadError::NotBuilt("lifting DXIL that builds structs")),
     })
 }
 

@@ -169,7 +169,27 @@ impl Variable {
         require(ty.size() < 8 || self.is_wide(builder), "it reaches two scalars of an array as one")
     }
 
-    pub fn load(self, builder: &mut Builder, index: Value, ty: Type) -> Result<Value> {
+    /// The scalars from `first` on.
+    pub fn load_all(self, builder: &mut Builder, first: Value, types: &[Type]) -> Result<Vec<Value>> {
+        let load = |(step, &ty)| {
+            let index = after(builder, first, step);
+            self.load(builder, index, ty)
+        };
+        (0..).zip(types).map(load).collect()
+    }
+
+    /// What is undefined leaves its cell as it is.
+    pub fn store_all(self, builder: &mut Builder, first: Value, values: &[Value]) -> Result<()> {
+        for (step, &value) in (0..).zip(values) {
+            if builder[value].op != Op::Undefined {
+                let index = after(builder, first, step);
+                self.store(builder, index, value)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn load(self, builder: &mut Builder, index: Value, ty: Type) -> Result<Value> {
         self.check_width(builder, ty)?;
         let word = if ty == Type::Float { ty } else { Type::Int };
         let loaded = match self {
@@ -193,7 +213,7 @@ impl Variable {
         Ok(unpack(builder, loaded, ty))
     }
 
-    pub fn store(self, builder: &mut Builder, index: Value, value: Value) -> Result<()> {
+    fn store(self, builder: &mut Builder, index: Value, value: Value) -> Result<()> {
         self.check_width(builder, builder[value].ty)?;
         let value = pack(builder, value);
         match self {
@@ -221,4 +241,12 @@ impl Variable {
 
 pub fn shared_address(builder: &mut Builder, id: SharedId, index: Value) -> Address {
     Address { object: builder.shared(id), element: index, offset: builder.zero(), bytes: 0 }
+}
+
+fn after(builder: &mut Builder, index: Value, step: u32) -> Value {
+    match builder.constant(index) {
+        _ if step == 0 => index,
+        Some(index) => builder.int(index.wrapping_add(step)),
+        None => builder.binary_with(Op::IAdd, index, step),
+    }
 }

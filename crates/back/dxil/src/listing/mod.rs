@@ -4,6 +4,7 @@ mod buffers;
 mod calls;
 mod pipeline;
 mod signatures;
+mod subobjects;
 
 use std::fmt::{self, Formatter, from_fn};
 
@@ -16,7 +17,7 @@ pub fn list(program: &Program) -> String {
     text
 }
 
-fn write_header(Program { description, hash, .. }: &Program, f: &mut Formatter<'_>) -> fmt::Result {
+fn write_header(Program { description, hash, entries, runtime, .. }: &Program, f: &mut Formatter<'_>) -> fmt::Result {
     let features = description.flags.features();
     if features != 0 {
         writeln!(f, ";\n; Note: shader requires additional functionality:")?;
@@ -26,9 +27,16 @@ fn write_header(Program { description, hash, .. }: &Program, f: &mut Formatter<'
             .try_for_each(|row| writeln!(f, ";       {}", row.2))?;
         writeln!(f, ";")?;
     }
-    signatures::write_rows(description, f)?;
+    if entries.is_some() {
+        signatures::write_rows(description, f)?;
+    }
     if let Some(hash) = hash {
         writeln!(f, "; shader hash: {:032x}", u128::from_be_bytes(*hash))?;
+    }
+    if entries.is_none() {
+        buffers::write_definitions(description, f)?;
+        buffers::write_bindings(description, f)?;
+        return subobjects::write(&runtime.subobjects, f);
     }
     pipeline::write_state(description, f)?;
     signatures::write_elements(description, f)?;

@@ -1,23 +1,18 @@
 //! A description as the named metadata of a module, and back.
 
+mod globals;
 mod read;
+mod read_library;
 mod read_types;
 mod tags;
 mod tuple;
 mod write;
 mod write_types;
 
-use hlslc_bitcode::FunctionId;
-
+pub use self::globals::{Entries, Globals, Variable};
 pub use self::read::read;
+pub use self::read_library::{Contents, Defined};
 pub use self::read_types::without_arrays;
+pub use self::tags::field::MATRIX_TYPE;
 pub use self::write::{Detail, Writer};
-pub use self::write_types::{Variable, add_variables, annotate_payloads, matrix_type, scalar};
-
-/// The functions that the pipeline calls.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Entries {
-    pub main: FunctionId,
-    /// That of a hull shader.
-    pub patch_constants: Option<FunctionId>,
-}
+pub use self::write_types::{add_variables, annotate_payloads, matrix_type, scalar};

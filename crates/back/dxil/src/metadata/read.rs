@@ -3,9 +3,9 @@
 use hlslc_bitcode::{AttributeKind, Constant, FunctionId, Module, Type, TypeId, ValueKind};
 use hlslc_container::{ReadError, Result, known, present, require};
 use hlslc_interface::{Extent, Geometry, Mesh, Properties, RegisterClass, Signature, Tessellation, WaveSize};
-use hlslc_target::{Model, Profile};
+use hlslc_target::{Model, Profile, Stage};
 
-use super::Entries;
+use super::globals::Entries;
 use super::read_types::{Annotations, without_arrays};
 use super::tags::{self, MOST_TESSELLATION, NONE, element, entry, range};
 use super::tuple::Tuple;
@@ -19,21 +19,19 @@ const MOST_RANGES: usize = 1 << 14;
 const MOST_THREADS: u64 = 1024;
 const MOST_CONTROL_POINTS: u32 = 32;
 
-pub fn read(module: &Module) -> Result<(Description, Entries)> {
+/// A library has no entry point of its own.
+pub fn read(module: &Module) -> Result<(Description, Option<Entries>)> {
     let first = |name| Tuple::named(module, name).tuple(0);
     let validator = first(tags::VALIDATOR)?.words().map_or(0, |[_, minor]| minor);
     let mut description = Description::new(profile(first(tags::MODEL)?)?, Validator(validator));
     description.creator = first(tags::CREATOR)?.text(0).unwrap_or_default().into();
 
-    let entry = first(tags::ENTRIES)?;
-    let mut entries = Entries { main: function(entry, 0)?, patch_constants: None };
-    description.entry_name = entry.text(1)?.into();
-    for (signature, list) in description.signatures.iter_mut().zip(entry.tuple(2)?.tuples()) {
-        let list = list?;
-        require(list.len() <= MOST_ELEMENTS, "a signature has too many elements")?;
-        *signature = (0..).zip(list.tuples()).map(|(id, it)| element(id, it?)).collect::<Result<_>>()?;
+    let mut entries = None;
+    if description.profile.stage != Stage::Library {
+        entries = Some(entry(&mut description, first(tags::ENTRIES)?)?);
+    } else if let Some(flags) = first(tags::ENTRIES)?.tuple(4)?.find(entry::FLAGS)? {
+        description.flags = Flags::from_bits_retain(flags.bits(0)?);
     }
-    properties(&mut description, &mut entries, entry.tuple(4)?)?;
 
     let mut annotations = Annotations::new(module, description.flags.is_native())?;
     for (class, list) in CLASSES.into_iter().zip(first(tags::RESOURCES)?.tuples()) {
@@ -56,15 +54,27 @@ pub fn read(module: &Module) -> Result<(Description, Entries)> {
     Ok((description, entries))
 }
 
+/// Reads the name, the signatures and the properties of a shader.
+pub fn entry(description: &mut Description, entry: Tuple<'_>) -> Result<Entries> {
+    let mut entries = Entries { main: function(entry, 0)?, patch_constants: None };
+    description.entry_name = entry.text(1)?.into();
+    for (signature, list) in description.signatures.iter_mut().zip(entry.tuple(2)?.tuples()) {
+        let list = list?;
+        require(list.len() <= MOST_ELEMENTS, "a signature has too many elements")?;
+        *signature = (0..).zip(list.tuples()).map(|(id, it)| element(id, it?)).collect::<Result<_>>()?;
+    }
+    properties(description, &mut entries, entry.tuple(4)?).and(Ok(entries))
+}
+
 fn profile(model: Tuple<'_>) -> Result<Profile> {
     let (name, [major, minor]) = (model.text(0)?, model.from(1).words()?);
-    let stage = STAGES.into_iter().find(|stage| stage.prefix() == name && name != "lib");
-    let stage = stage.ok_or(ReadError::Missing("shader of one stage"))?;
+    let stage = STAGES.into_iter().find(|stage| stage.prefix() == name);
+    let stage = stage.ok_or(ReadError::Missing("shader or library"))?;
     require(major == 6 && minor < 16, "the shader model is not 6")?;
     Ok(Profile::new(stage, Model::new(6, minor as u8)))
 }
 
-fn function(tuple: Tuple<'_>, index: usize) -> Result<FunctionId> {
+pub fn function(tuple: Tuple<'_>, index: usize) -> Result<FunctionId> {
     match tuple.module[tuple.value(index)?].kind {
         ValueKind::Function(id) => Ok(id),
         _ => Err(ReadError::Invalid("an entry point is no function")),

@@ -85,6 +85,12 @@ impl<'a> Tuple<'a> {
         known(self.word(index)?)
     }
 
+    /// In a list of tags and values, the operands from the value of a tag on.
+    pub fn find(self, tag: u32) -> Result<Option<Self>> {
+        let found = self.tagged()?.find(|pair| !matches!(pair, Ok((other, _)) if *other != tag));
+        found.map(|pair| Ok(pair?.1)).transpose()
+    }
+
     /// In a list of tags and values, each tag with the operands from its value on.
     pub fn tagged(self) -> Result<impl Iterator<Item = Result<(u32, Self)>>> {
         /// More than there are, as many nodes can share one list.

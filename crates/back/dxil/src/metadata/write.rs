@@ -5,10 +5,10 @@ use hlslc_interface::{Interpolation, Properties, RegisterClass, Signature, WaveS
 use hlslc_target::{Model, Stage};
 use smallvec::SmallVec;
 
-use super::Entries;
+use super::globals::{Entries, Globals, Variable};
 use super::tags::{self, MOST_TESSELLATION, NONE, annotation, element, entry, range};
 use super::tuple::{Nodes, Operand, Operands};
-use super::write_types::{Types, Variable, annotate_function};
+use super::write_types::{Types, annotate_function};
 use crate::description::{
     CLASSES, Component, Counter, Description, Element, Flags, Kind, Library, Member, Parameter, Range, Semantic,
     Validator, stage_number,
@@ -54,13 +54,8 @@ impl<'a> Writer<'a> {
         Self { nodes, description, types, variables: &[], functions, first, others: Vec::new() }
     }
 
-    /// `entries` has those of each member.
-    pub fn of_library(
-        module: Module,
-        library: &'a Library,
-        (entries, variables): (&[Entries], &'a [Variable]),
-        denormals: Option<&str>,
-    ) -> Self {
+    pub fn of_library(module: Module, library: &'a Library, globals: &'a Globals, denormals: Option<&str>) -> Self {
+        let Globals { entries, variables, imports } = globals;
         let (mut nodes, mut functions, mut shaders) = (Nodes::new(module), SmallVec::new(), Vec::new());
         for (Member { description, parameters, payload, attributes }, &entries) in library.members.iter().zip(entries) {
             set_attributes(&mut nodes.module, entries, &description.properties, denormals);
@@ -76,6 +71,7 @@ impl<'a> Writer<'a> {
                 shaders.push((&description.entry_name, nodes.tuple(&operands)));
             }
         }
+        functions.extend(imports.iter().map(|(id, parameters)| (*id, &parameters[..])));
         shaders.sort_by_key(|shader| shader.0);
         let mut list = flags(&mut nodes, library.whole.flags);
         if let Some(space) = library.binding_space {
@@ -150,7 +146,8 @@ impl<'a> Writer<'a> {
             Detail::Reflection => self.types.annotations(nodes, Validator::LATEST),
         };
         let mut functions = Operands::from_slice(&[nodes.word(annotation::FUNCTIONS)]);
-        for &(id, parameters) in &self.functions {
+        let count = nodes.module.functions.len();
+        for &(id, parameters) in self.functions.iter().filter(|it| it.0.index() < count) {
             functions.extend([function(nodes, id), annotate_function(nodes, parameters)]);
         }
         let lists = [structs, if functions.len() > 1 { nodes.tuple(&functions) } else { None }];

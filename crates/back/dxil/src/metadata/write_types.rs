@@ -1,11 +1,12 @@
 //! The types by which a module names its resources and their layouts, and the annotations of those.
 
 use hlslc_base::IdVec;
-use hlslc_bitcode::{Alignment, CastOp, Constant, Global, Linkage, Module, TypeId, ValueId};
+use hlslc_bitcode::{Alignment, CastOp, Constant, Global, Linkage, Module, TypeId};
 use hlslc_interface::{ComponentType, Extent, PayloadAccess, RegisterClass};
 use hlslc_target::Model;
 use smallvec::SmallVec;
 
+use super::globals::Variable;
 use super::read_types::without_arrays;
 use super::tags::{PAYLOADS, annotation, field};
 use super::tuple::{Nodes, Operand, Operands};
@@ -77,15 +78,6 @@ impl<'a> Types<'a> {
         }
         if all.len() > 1 { nodes.tuple(&all) } else { None }
     }
-}
-
-/// The global variable that stands for a range of a library.
-#[derive(Clone, Copy)]
-pub struct Variable {
-    /// What code loads a resource from.
-    pub address: ValueId,
-    /// The same, with the type that the metadata states.
-    pub typed: ValueId,
 }
 
 /// They must be the module's first globals, so that the id of each is the position of its range.

@@ -5,7 +5,7 @@ mod order;
 mod pipeline;
 mod program;
 mod read;
-mod runtime;
+pub mod runtime;
 pub mod signature;
 
 use hlslc_bitcode::Module;
@@ -16,8 +16,8 @@ use hlslc_target::vulkan::Denormals;
 pub use self::read::Program;
 use crate::declare::{Declared, survey, survey_library};
 use crate::description::{Description, Library, Validator};
-pub use crate::metadata::Entries;
-use crate::metadata::{Detail, Variable, Writer};
+pub use crate::metadata::{Contents, Defined, Entries};
+use crate::metadata::{Detail, Globals, Writer};
 use crate::options::Options;
 
 /// Gives the container of a module that has all its code, and none of its named metadata yet.
@@ -44,16 +44,12 @@ pub fn finish(module: Module, declared: Declared, entries: Entries, options: &Op
     close(container, &description, code, reflection)
 }
 
-/// The same for a library. `entries` has those of each member.
-pub fn finish_library(
-    module: Module,
-    mut library: Library,
-    (entries, variables): (&[Entries], &[Variable]),
-    options: &Options<'_>,
-) -> Vec<u8> {
+/// The same for a library.
+pub fn finish_library(module: Module, mut library: Library, globals: &Globals, options: &Options<'_>) -> Vec<u8> {
+    let entries = &globals.entries;
     let needs = survey_library(&module, &mut library, entries);
     let runtime = runtime::write(&module, &library, &needs);
-    let mut writer = Writer::of_library(module, &library, (entries, variables), denormals(options));
+    let mut writer = Writer::of_library(module, &library, globals, denormals(options));
     let (bitcode, code_size) = encode(&mut writer, entries, options);
     let (code, reflection) = bitcode.split_at(code_size);
     let optional =
@@ -79,8 +75,8 @@ fn encode(writer: &mut Writer<'_>, entries: &[Entries], options: &Options<'_>) -
     hlslc_bitcode::write(writer.module(), &mut bitcode);
     let code_size = bitcode.len();
     if !options.strips_reflection {
-        writer.write(Detail::Reflection);
         keep_only_entries(writer.module(), entries);
+        writer.write(Detail::Reflection);
         hlslc_bitcode::write(writer.module(), &mut bitcode);
     }
     (bitcode, code_size)

@@ -4,15 +4,19 @@ use hlslc_bitcode::Module;
 use hlslc_container::{Container, ReadError, Result, Tag, require};
 
 use super::program;
+use super::runtime::Runtime;
 use crate::description::{Description, Range};
-use crate::metadata::{self, Entries};
+use crate::metadata::{self, Contents, Entries};
 
-/// A shader of Model 6, from hlslc or from DXC.
+/// A shader or a library of Model 6, from hlslc or from DXC.
 pub struct Program {
     pub module: Module,
     /// With the names, layouts and counters of the `STAT` part, if there is one.
     pub description: Description,
-    pub entries: Entries,
+    /// A library has none, but members.
+    pub entries: Option<Entries>,
+    pub library: Contents,
+    pub runtime: Runtime,
     /// That of the `HASH` part.
     pub hash: Option<[u8; 16]>,
 }
@@ -35,6 +39,8 @@ impl Program {
             (description.structs, description.counters) = (reflection.structs, reflection.counters);
         }
         let hash = container.chunk(Tag::HASH).and_then(|part| part.last_chunk().copied());
-        Ok(Self { module, description, entries, hash })
+        let library = if entries.is_none() { Contents::read(&module, &description)? } else { Contents::default() };
+        let runtime = container.chunk(Tag::RUNTIME_DATA).map(|part| Runtime::read(part, &description)).transpose()?;
+        Ok(Self { module, description, entries, library, runtime: runtime.unwrap_or_default(), hash })
     }
 }

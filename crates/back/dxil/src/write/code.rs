@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::callees::Callees;
 use super::structs::Structs;
+use crate::description::Parameter;
 use crate::metadata::Variable;
 use crate::operation::Operation;
 
@@ -76,6 +77,7 @@ pub struct Common {
     pub structs: Structs,
     /// By their symbols.
     pub imports: FxHashMap<String, FunctionId>,
+    pub annotations: Vec<(FunctionId, Vec<Parameter>)>,
     /// By variable, and by the start of a member.
     pub shared: FxHashMap<(u32, u32), ValueId>,
 }

@@ -10,6 +10,7 @@ use super::held::Held;
 use super::passing::{Piece, pieces};
 use super::structs::{Slot, Way, slots};
 use super::values::{get, get_as, handle};
+use crate::declare::parameters;
 use crate::immediate::RAY_VALUES;
 use crate::operation::Operation;
 
@@ -190,7 +191,9 @@ impl Links {
         let (module, common) = (&mut cx.code.module, &mut cx.code.common);
         let callee = *common.imports.entry(routine.symbol.clone()).or_insert_with(|| {
             let ty = common.structs.function(module, cx.interface, routine);
-            module.add_function(&routine.symbol, ty, &[])
+            let id = module.add_function(&routine.symbol, ty, &[]);
+            common.annotations.push((id, parameters(cx.interface, routine)));
+            id
         });
         let result = module.call(cx.code.block, callee, &frame.slots.iter().copied().flatten().collect::<Vec<_>>());
         if slots.first().is_some_and(|slot| slot.way == Way::Result) {

@@ -31,29 +31,20 @@ use self::context::Context;
 use self::structs::Structs;
 use crate::declare::Declared;
 use crate::description::Library;
-use crate::metadata::{Entries, Variable, add_variables, annotate_payloads};
+use crate::metadata::{Entries, Globals, add_variables, annotate_payloads};
 use crate::options::{Export, Options};
 
 const TRIPLE: &str = "dxil-ms-dx";
 const LAYOUT: &str = "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64";
 const LAYOUT_OF_16_BITS: &str = "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64";
 
-/// A module that has all the code and no named metadata.
-pub struct Written {
-    pub module: hlslc_bitcode::Module,
-    /// Those of each member.
-    pub entries: SmallVec<[Entries; 1]>,
-    /// One for each range of a library.
-    pub variables: Vec<Variable>,
-}
-
-/// `declared` has an entry for each member. A shader is the one member of no library.
+/// Gives a module that has all the code. `declared` has an entry for each member. A shader is the one member of no library.
 pub fn write(
     members: &[Export<'_>],
     declared: &[Declared],
     library: Option<&Library>,
     options: &Options<'_>,
-) -> Result<Written, Diagnostic> {
+) -> Result<(hlslc_bitcode::Module, Globals), Diagnostic> {
     let llvm = hlslc_bitcode::Module::new(TRIPLE, if options.has_16_bit_types { LAYOUT_OF_16_BITS } else { LAYOUT });
     let model = members.first().map_or(Model::V6_0, |it| it.module.interface.profile.model);
     let mut code = Code::new(llvm, model, Callees::new(options.has_16_bit_types));
@@ -72,7 +63,7 @@ pub fn write(
     if !code.common.structs.payloads.is_empty() {
         code.module = annotate_payloads(code.module, &code.common.structs.payloads);
     }
-    Ok(Written { module: code.module, entries, variables: code.common.variables })
+    Ok((code.module, Globals { entries, variables: code.common.variables, imports: code.common.annotations }))
 }
 
 fn add_functions(Code { module: llvm, common, .. }: &mut Code, Export { symbol, module, .. }: &Export<'_>) -> Entries {

@@ -1,5 +1,4 @@
-//! `RDAT`, from which Direct3D learns the resources and the functions of a library. It is tables of records, which
-//! refer to texts and to lists of words. Each text, list and record is stored once, in the order of first use.
+//! Writes the tables.
 
 use std::collections::BTreeMap;
 
@@ -9,23 +8,11 @@ use hlslc_interface::{Interpolation, RegisterClass, Signature, Subobject, Subobj
 use hlslc_target::Stage;
 use rustc_hash::FxHashMap;
 
+use super::kinds::{BYTES, ELEMENTS, FUNCTIONS, LISTS, NONE, RESOURCES, SUBOBJECT_KINDS, SUBOBJECTS, TEXTS, VERSION};
 use crate::declare::Needs;
 use crate::description::{
     Description, Element, Flags, Library, Member, Range, Semantic, Validator, class_number, stage_number,
 };
-
-const VERSION: u32 = 0x10;
-/// What stands for no list, or for no record.
-const NONE: u32 = u32::MAX;
-
-/// The kinds of part.
-const TEXTS: u32 = 1;
-const LISTS: u32 = 2;
-const RESOURCES: u32 = 3;
-const FUNCTIONS: u32 = 4;
-const BYTES: u32 = 5;
-const SUBOBJECTS: u32 = 6;
-const ELEMENTS: u32 = 13;
 
 /// Beside the features of `SFI0`.
 const TAKES_DERIVATIVES: u64 = 1 << 40;
@@ -203,27 +190,25 @@ impl<'a> Tables<'a> {
     fn subobject(&mut self, Subobject { name, kind, numbers, texts, .. }: &'a Subobject, data: &[u8]) {
         use SubobjectKind as K;
         let name = self.text(name);
-        let (number, fields) = match kind {
-            K::StateObjectConfig => (0, numbers.clone()),
+        let &(_, number) = SUBOBJECT_KINDS.iter().find(|row| row.0 == *kind).expect("it has a number");
+        let fields = match kind {
             K::GlobalRootSignature | K::LocalRootSignature => {
                 let Pool { words, known } = &mut self.bytes;
                 let start = *known.entry(words_of(data)).or_insert_with_key(|own| {
                     words.extend(own);
                     (words.len() - own.len()) as u32
                 });
-                (1 + u32::from(*kind == K::LocalRootSignature), vec![4 * start, data.len() as u32])
+                vec![4 * start, data.len() as u32]
             }
             K::Association => {
                 let mut texts: Vec<_> = texts.iter().map(|text| self.text(text)).collect();
-                (8, vec![texts.remove(0), self.list(texts)])
+                vec![texts.remove(0), self.list(texts)]
             }
-            K::ShaderConfig => (9, numbers.clone()),
-            K::PipelineConfig => (10, numbers.clone()),
             K::TriangleHitGroup | K::ProceduralHitGroup => {
                 let shaders = texts.iter().map(|text| self.text(text));
-                (11, [u32::from(*kind == K::ProceduralHitGroup)].into_iter().chain(shaders).collect())
+                [u32::from(*kind == K::ProceduralHitGroup)].into_iter().chain(shaders).collect()
             }
-            K::PipelineConfigWithFlags => (12, numbers.clone()),
+            _ => numbers.clone(),
         };
         self.record(SUBOBJECTS, [number, name].into_iter().chain(fields).chain([0; 4]).take(6).collect());
     }
