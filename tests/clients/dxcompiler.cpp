@@ -300,6 +300,29 @@ static void reflect(const char *label, const char *source, Words words, uint32_t
         show_reflection(reflection, false), reflection->release();
 }
 
+static void reflect_library(uint32_t kind) {
+    Blob *blob = make(R"hlsl(
+        RaytracingAccelerationStructure scene : register(t2, space1);
+        StructuredBuffer<float2> points; RWStructuredBuffer<int> counts; Texture2D maps[2]; SamplerState plain;
+        cbuffer View { float near, unused; }
+        struct Payload { double depth; };
+        [shader("raygeneration")] void trace() {
+            Payload payload = { points[0].x };
+            TraceRay(scene, 0, 255, 0, 1, 0, (RayDesc)near, payload);
+            counts[0] = payload.depth;
+        }
+        [shader("pixel")] [earlydepthstencil] float4 draw(float2 at : AT) : SV_Target { return maps[1].Sample(plain, at); }
+        export float half_way() { return near / 2; })hlsl", {L"-Tlib_6_3"}, kind);
+    Buffer buffer = bytes(blob);
+    LibraryReflection *reflection = nullptr;
+    Reflection *shader = nullptr;
+    printf("-- a library: %x, as a shader %x\n", utils->reflection(&buffer, LIBRARY_REFLECTION, &reflection),
+           utils->reflection(&buffer, SHADER_REFLECTION, &shader));
+    blob->release();
+    if (reflection)
+        show_library(reflection), reflection->release();
+}
+
 static void reflections() {
     reflect("buffers", R"hlsl(
         struct Base { half h; uint flags : 3; uint rest : 9; };
@@ -339,6 +362,7 @@ static void reflections() {
     reflect("apart", ROOTED, {L"-Tps_6_0", L"-Qstrip_reflect"}, REFLECTION);
     reflect("no shader", ROOTED, {L"-Tps_6_0"}, ROOT_SIGNATURE);
     reflect("no container", ROOTED, {L"-Tps_6_0"}, HASH);
+    reflect_library(OBJECT), reflect_library(REFLECTION);
 }
 
 int main(int count, char **words) {

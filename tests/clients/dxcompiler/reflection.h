@@ -62,6 +62,31 @@ struct Reflection : Counted {
     virtual uint64_t METHOD features() = 0;
 };
 
+const Id LIBRARY_REFLECTION = {0x8e349d19, 0x54db, 0x4a56, {0x9d, 0xc9, 0x11, 0x9d, 0x87, 0xbd, 0xb8, 0x04}};
+
+struct LibraryDescription { const char *creator; uint32_t flags, functions; };
+struct FunctionDescription {
+    uint32_t version;
+    const char *creator;
+    uint32_t flags, buffers, bindings, counts[22];
+    uint64_t features;
+    const char *name;
+    uint32_t rest[4];
+};
+struct Function {
+    virtual Status METHOD describe(FunctionDescription *) = 0;
+    virtual ConstantBuffer *METHOD buffer(uint32_t) = 0;
+    virtual ConstantBuffer *METHOD buffer_named(const char *) = 0;
+    virtual Status METHOD binding(uint32_t, BindingDescription *) = 0;
+    virtual Variable *METHOD variable_named(const char *) = 0;
+    virtual Status METHOD binding_named(const char *, BindingDescription *) = 0;
+    virtual ConstantBuffer *METHOD parameter(int32_t) = 0;
+};
+struct LibraryReflection : Counted {
+    virtual Status METHOD describe(LibraryDescription *) = 0;
+    virtual Function *METHOD function(int32_t) = 0;
+};
+
 template <size_t N> void show_words(const uint32_t (&words)[N]) {
     for (uint32_t word : words)
         printf(" %d", int(word));
@@ -79,7 +104,7 @@ inline void show_type(Type *type, int depth) {
     }
 }
 
-inline void show_buffer(Reflection *shader, ConstantBuffer *buffer) {
+template <class Owner> void show_buffer(Owner *shader, ConstantBuffer *buffer) {
     BufferDescription it = {};
     buffer->describe(&it);
     printf("buffer '%s' %u size %u flags %u, found %d\n", it.name, it.kind, it.size, it.flags,
@@ -93,6 +118,30 @@ inline void show_buffer(Reflection *shader, ConstantBuffer *buffer) {
         printf(", found %d%d%d,", buffer->variable_named(own.name) == variable,
                shader->variable_named(own.name) == variable, variable->buffer() == buffer);
         show_type(variable->type(), 2);
+    }
+}
+
+inline void show_library(LibraryReflection *library) {
+    LibraryDescription whole = {};
+    FunctionDescription it = {};
+    BindingDescription binding = {};
+    BufferDescription nothing = {};
+    library->describe(&whole);
+    printf("creator %d flags %x, past the end: %x\n", !!whole.creator, whole.flags,
+           library->function(whole.functions)->describe(&it));
+    for (uint32_t number = 0; number < whole.functions; ++number) {
+        Function *function = library->function(number);
+        function->describe(&it);
+        printf("function '%s' %x creator %d flags %x, %u %u, features %x %x,", it.name + (*it.name == 1), it.version,
+               !!it.creator, it.flags, it.buffers, it.bindings, unsigned(it.features >> 32), unsigned(it.features));
+        show_words(it.counts), show_words(it.rest);
+        printf(", parameter %x, past the end %x\n", function->parameter(0)->describe(&nothing), function->binding(99, &binding));
+        for (uint32_t index = 0; index < it.bindings && !function->binding(index, &binding); ++index) {
+            printf("binding '%s'", binding.name), show_words(binding.words);
+            printf(", by name %x\n", function->binding_named(binding.name, &binding));
+        }
+        for (uint32_t index = 0; index < it.buffers; ++index)
+            show_buffer(function, function->buffer(index));
     }
 }
 

@@ -73,10 +73,10 @@ pub fn compare_shaders(first: &[u8], second: &[u8]) -> Verdict {
     }
 }
 
-/// Compares the members that have one symbol, which must be all, and the subobjects.
+/// Compares the members that have one symbol, which must be all but DXC's constructor, and the subobjects.
 fn compare_libraries(libraries: [&Program; 2]) -> Verdict {
     let [first, second] = libraries.map(|library| {
-        let members = library.library.members.iter();
+        let members = library.library.members.iter().filter(|it| !it.description.entry_name.starts_with("_GLOBAL__"));
         members.map(|member| (&member.description.entry_name, member)).collect::<BTreeMap<_, _>>()
     });
     let [ours, theirs] = [&first, &second].map(|members| members.keys().collect::<Vec<_>>());

@@ -85,12 +85,15 @@ impl<'a> Container<'a> {
         if is_right || is_unsigned { container } else { Err(ReadError::Invalid("the checksum is wrong")) }
     }
 
-    /// DXC gives the reflection of DXIL as one chunk, with no container around it.
+    /// DXC gives the reflection of DXIL as one chunk, or for a library two, with no container around them.
     fn of_reflection(bytes: &'a [u8]) -> Option<Self> {
         if !bytes.starts_with(&Tag::STATISTICS.0) {
             return None;
         }
-        let container = Self { chunks: vec![Chunk::read(Cursor::new(bytes, "the reflection")).ok()?] };
+        let cursor = Cursor::new(bytes, "the reflection");
+        let first = Chunk::read(cursor.at(0).ok()?).ok()?;
+        let second = cursor.at(8 + first.data.len() as u32).and_then(Chunk::read).ok();
+        let container = Self { chunks: [first].into_iter().chain(second).collect() };
         container.dxil().map(|_| container)
     }
 

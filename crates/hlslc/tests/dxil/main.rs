@@ -2,6 +2,7 @@
 
 mod bindings;
 mod layouts;
+mod libraries;
 mod meshes;
 mod parts;
 mod signatures;

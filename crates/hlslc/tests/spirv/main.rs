@@ -3,6 +3,7 @@
 mod bindings;
 mod code;
 mod layouts;
+mod libraries;
 mod meshes;
 mod model6;
 mod reflection;

@@ -27,7 +27,10 @@ impl Extract {
         chunk(Tag::DXIL)?;
         match self {
             Self::Hash => hlslc_dxil::parts::hash(&container),
-            Self::Reflection => chunk(Tag::STATISTICS).map(Chunk::to_bytes),
+            Self::Reflection => {
+                let chunks = [chunk(Tag::STATISTICS)?].into_iter().chain(chunk(Tag::RUNTIME_DATA));
+                Some(chunks.flat_map(Chunk::to_bytes).collect())
+            }
             Self::RootSignature => Some(Container { chunks: vec![chunk(Tag::ROOT_SIGNATURE)?] }.to_bytes()),
         }
     }

@@ -60,8 +60,9 @@ fn varying(element: &Element, first: VaryingId, row: u32, is_native: bool) -> Va
 
 fn resource(range: &Range, is_native: bool) -> Resource {
     let mut resource = range.ty.resource(&range.name, is_native);
+    let [register, space] = [range.first, range.space].map(|it| if it == Range::UNBOUND { None } else { Some(it) });
     (resource.requested_register, resource.space, resource.extent) =
-        (Some(range.first), range.space, range.extent.clone());
+        (register, space.unwrap_or(0), range.extent.clone());
     if let Some(wide) = range.wide {
         resource.components = (2 * resource.components).min(4);
         resource.flags.set(ResourceFlags::WIDE, !wide.is_float());

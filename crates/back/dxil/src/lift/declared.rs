@@ -51,7 +51,7 @@ impl<'a> Declared<'a> {
     }
 
     pub fn has_quads(&self) -> bool {
-        self.stage() == Stage::Pixel || self.stage().has_threads()
+        self.stage().may_shade_pixels() || self.stage().has_threads()
     }
 
     /// The bits of a constant as the IR has them.

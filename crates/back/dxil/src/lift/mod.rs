@@ -38,17 +38,22 @@ use crate::parts::{Defined, Entries, Program};
 
 /// Each range of registers becomes one resource, and so does a heap for each type that it is read as.
 pub fn lift(program: &Program, purpose: Purpose) -> Result<Module> {
-    let entries = program.entries.ok_or(ReadError::NotBuilt("translating a library"))?;
+    let entries = program.entries.ok_or(ReadError::Missing("shader, but a library"))?;
     lift_entries((program, &program.description, entries), purpose)
 }
 
-/// A member of a library has all its resources. One that has no register gets one that its name decides.
+/// A member of a library has all its resources. For a comparison, one that has no register gets one that its name decides.
 pub fn lift_member(program: &Program, member: &Defined, purpose: Purpose) -> Result<Module> {
+    if program.module.globals().any(|(_, global)| &program.module[global.name] == "llvm.global_ctors") {
+        return Err(ReadError::NotBuilt("lifting a library with a function that initializes its static variables"));
+    }
     let Description { ranges, structs, flags, .. } = &program.description;
     let mut description =
         Description { ranges: ranges.clone(), structs: structs.clone(), ..member.description.clone() };
     description.flags |= *flags;
-    for range in description.ranges.iter_mut().filter(|range| range.first == Range::UNBOUND) {
+    for range in
+        description.ranges.iter_mut().filter(|it| it.first == Range::UNBOUND && purpose != Purpose::Translation)
+    {
         range.first = FxBuildHasher.hash_one(&range.name) as u32 / 2;
     }
     lift_entries((program, &description, member.entries), purpose)

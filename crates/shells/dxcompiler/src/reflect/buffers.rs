@@ -89,10 +89,15 @@ impl Variable {
     }
 }
 
-/// The buffers must stay where they are, as their variables point back to them.
 pub fn all(read: &Description, names: &mut Names) -> Vec<Buffer> {
-    let mut buffers = Vec::<Buffer>::with_capacity(read.ranges.len());
-    for range in [ConstantBuffer, View, Texture].into_iter().flat_map(|class| read.ranges_of(class)) {
+    let ranges = [ConstantBuffer, View, Texture].into_iter().flat_map(|class| read.ranges_of(class));
+    of(read, &ranges.collect::<Vec<_>>(), names)
+}
+
+/// The buffers must stay where they are, as their variables point back to them.
+pub fn of(read: &Description, ranges: &[&Range], names: &mut Names) -> Vec<Buffer> {
+    let mut buffers = Vec::<Buffer>::with_capacity(ranges.len());
+    for range in ranges {
         let Some(&(_, kind)) = KINDS.iter().find(|row| row.0 == range.ty.kind) else { continue };
         let (fields, layout_size) =
             range.layout.map_or((&[][..], 0), |id| (&read.structs[id].fields, read.structs[id].size));

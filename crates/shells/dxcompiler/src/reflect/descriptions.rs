@@ -1,6 +1,6 @@
 //! The structs that describe a whole shader, its bindings and its signatures.
 
-use hlslc_dxil::description::{Counter, Description, Kind, Range, stage_number};
+use hlslc_dxil::description::{Counter, Description, Flags, Kind, Range, stage_number};
 use hlslc_dxil::parts::signature::{self, Row};
 use hlslc_interface::RegisterClass::{ConstantBuffer, Sampler, Texture, View};
 use hlslc_interface::{Dimension, InputPrimitive, ReturnType, Signature, SystemValue};
@@ -73,6 +73,12 @@ pub fn shader(read: &Description, buffers: usize, names: &mut Names) -> ShaderDe
     }
 }
 
+/// The `D3D_SHADER_REQUIRES_*` flags, of which the container's features lack one.
+pub fn features(flags: Flags) -> u64 {
+    const EARLY_DEPTH_STENCIL: u64 = 2;
+    flags.features() | if flags.contains(Flags::EARLY_DEPTH_STENCIL) { EARLY_DEPTH_STENCIL } else { 0 }
+}
+
 /// `D3D12_SHADER_INPUT_BIND_DESC`
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -90,7 +96,7 @@ pub struct BindingDescription {
 }
 
 /// Each `D3D_SHADER_INPUT_TYPE` of what has no format: a resource's kind, whether it is a UAV, and the number.
-const UNTYPED: [(Kind, bool, u32); 7] = [
+const UNTYPED: [(Kind, bool, u32); 8] = [
     (Kind::ConstantBuffer, false, 0),
     (Kind::TextureBuffer, false, 1),
     (Kind::Sampler, false, 3),
@@ -98,6 +104,7 @@ const UNTYPED: [(Kind, bool, u32); 7] = [
     (Kind::StructuredBuffer, true, 6),
     (Kind::RawBuffer, false, 7),
     (Kind::RawBuffer, true, 8),
+    (Kind::AccelerationStructure, false, 12),
 ];
 const TEXTURE: u32 = 2;
 const TYPED_VIEW: u32 = 4;
@@ -113,11 +120,12 @@ pub fn bindings(read: &Description, names: &mut Names) -> Vec<BindingDescription
     ranges.map(|range| binding(range, names)).collect()
 }
 
-fn binding(range: &Range, names: &mut Names) -> BindingDescription {
+pub fn binding(range: &Range, names: &mut Names) -> BindingDescription {
     let (ty, resource) = (range.ty, range.ty.resource("", false));
     let (flags, return_type, dimension, samples) = match ty.kind {
         Kind::ConstantBuffer | Kind::TextureBuffer => (USER_PACKED, ReturnType::None, Dimension::None, 0),
         Kind::Sampler => (if ty.compares { COMPARISON } else { 0 }, ReturnType::None, Dimension::None, 0),
+        Kind::AccelerationStructure => (0, ReturnType::Int, Dimension::None, u32::MAX),
         Kind::RawBuffer | Kind::StructuredBuffer => (0, ReturnType::Mixed, Dimension::Buffer, resource.stride),
         _ => {
             let samples = if resource.dimension.is_multisampled() { resource.samples } else { u32::MAX };

@@ -1,28 +1,28 @@
-//! `ID3D12ShaderReflection` for DXIL.
+//! `ID3D12ShaderReflection` for DXIL, and in `library` that of libraries.
 //!
 //! The root owns every other object, and nothing changes once it is made. The methods are in the order of those that
 //! `d3dcompiler` has, but their calling convention, their failures and many of their answers are DXC's.
 
 mod buffers;
 mod descriptions;
+mod library;
 mod names;
 mod types;
 
 use hlslc_container::Container;
-use hlslc_dxil::description::{Description, Flags};
+use hlslc_dxil::description::Description;
 use hlslc_dxil::parts::Program;
 use hlslc_interface::Signature;
 use hlslc_target::Stage;
 
 use self::buffers::{Buffer, Variable};
 use self::descriptions::{BindingDescription, ParameterDescription, ShaderDescription};
+use self::library::Library;
 use self::names::{Names, Text};
 use crate::com::{Class, Face, Guid, Method, Out, Status, Unknown, methods};
 
 /// `D3D_FEATURE_LEVEL_12_0`
 const FEATURE_LEVEL: u32 = 0xc000;
-/// The one `D3D_SHADER_REQUIRES_*` flag that the container's features lack.
-const EARLY_DEPTH_STENCIL: u64 = 2;
 
 struct Shader {
     read: Description,
@@ -49,7 +49,11 @@ impl Class for Shader {
 /// The bytes are a container, or the reflection that a compilation gives apart.
 pub fn create(bytes: &[u8], interface: &Guid) -> Result<Unknown, Status> {
     Container::read(bytes).or(Err(Status::INVALID_ARGUMENT))?.dxil().ok_or(Status::MISSING_PART)?;
-    let (read, mut names) = (Program::read(bytes).or(Err(Status::INVALID_ARGUMENT))?.description, Names::default());
+    let program = Program::read(bytes).or(Err(Status::INVALID_ARGUMENT))?;
+    if program.entries.is_none() {
+        return Unknown::new(Library::new(&program)).query(interface);
+    }
+    let (read, mut names) = (program.description, Names::default());
     let buffers = buffers::all(&read, &mut names);
     let shader = Shader {
         description: descriptions::shader(&read, buffers.len(), &mut names),
@@ -128,6 +132,5 @@ unsafe extern "system" fn thread_group(this: &Face<Shader>, x: Out<u32>, y: Out<
 }
 
 unsafe extern "system" fn features(this: &Face<Shader>) -> u64 {
-    let flags = this.read.flags;
-    flags.features() | if flags.contains(Flags::EARLY_DEPTH_STENCIL) { EARLY_DEPTH_STENCIL } else { 0 }
+    descriptions::features(this.read.flags)
 }

@@ -27,3 +27,7 @@ pub const SUBOBJECT_KINDS: [(SubobjectKind, u32); 9] = [
     (SubobjectKind::ProceduralHitGroup, 11),
     (SubobjectKind::PipelineConfigWithFlags, 12),
 ];
+
+/// Beside the features of `SFI0`.
+pub const TAKES_DERIVATIVES: u64 = 1 << 40;
+pub const NEEDS_GROUP: u64 = 1 << 41;

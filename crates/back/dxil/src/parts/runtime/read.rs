@@ -4,7 +4,9 @@ use hlslc_base::Location;
 use hlslc_container::{Cursor, Result, present, require};
 use hlslc_interface::{Subobject, SubobjectKind};
 
-use super::kinds::{BYTES, FUNCTIONS, LISTS, NONE, RESOURCES, SUBOBJECT_KINDS, SUBOBJECTS, TEXTS};
+use super::kinds::{
+    BYTES, FUNCTIONS, LISTS, NEEDS_GROUP, NONE, RESOURCES, SUBOBJECT_KINDS, SUBOBJECTS, TAKES_DERIVATIVES, TEXTS,
+};
 use crate::description::{CLASSES, Description};
 
 /// Records can share a long text or list, so this bounds how far a small part can swell.
@@ -21,7 +23,7 @@ pub struct Function {
     pub symbol: String,
     /// The number of its stage.
     pub stage: u32,
-    /// The bits of `SFI0`, and those for derivatives and groups.
+    /// The bits of `SFI0`.
     pub features: u64,
     /// The positions of those that it uses.
     pub ranges: Vec<usize>,
@@ -107,7 +109,7 @@ impl Runtime {
             let range =
                 |row: u32| present(positions.get(row as usize).copied().flatten(), "a function uses no known resource");
             let ranges = parts.list(resources)?.into_iter().map(range).collect::<Result<_>>()?;
-            let features = u64::from(high) << u32::BITS | u64::from(low);
+            let features = (u64::from(high) << u32::BITS | u64::from(low)) & !(TAKES_DERIVATIVES | NEEDS_GROUP);
             runtime.functions.push(Function { symbol: parts.text(symbol)?, stage, features, ranges });
         }
         runtime.subobjects =

@@ -8,15 +8,14 @@ use hlslc_interface::{Interpolation, RegisterClass, Signature, Subobject, Subobj
 use hlslc_target::Stage;
 use rustc_hash::FxHashMap;
 
-use super::kinds::{BYTES, ELEMENTS, FUNCTIONS, LISTS, NONE, RESOURCES, SUBOBJECT_KINDS, SUBOBJECTS, TEXTS, VERSION};
+use super::kinds::{
+    BYTES, ELEMENTS, FUNCTIONS, LISTS, NEEDS_GROUP, NONE, RESOURCES, SUBOBJECT_KINDS, SUBOBJECTS, TAKES_DERIVATIVES,
+    TEXTS, VERSION,
+};
 use crate::declare::Needs;
 use crate::description::{
     Description, Element, Flags, Library, Member, Range, Semantic, Validator, class_number, stage_number,
 };
-
-/// Beside the features of `SFI0`.
-const TAKES_DERIVATIVES: u64 = 1 << 40;
-const NEEDS_GROUP: u64 = 1 << 41;
 
 #[derive(Default)]
 struct Pool {
