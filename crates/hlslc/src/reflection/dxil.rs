@@ -7,6 +7,7 @@ use hlslc_dxil::description::{Description, Kind};
 use hlslc_dxil::parts::Program;
 use hlslc_dxil::parts::signature::{Row, rows};
 use hlslc_interface::{Signature, SystemValue};
+use hlslc_target::Stage;
 
 use super::model::{Reflection, Varying};
 use super::shader::{Types, binding, varying};

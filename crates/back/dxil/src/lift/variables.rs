@@ -189,7 +189,7 @@ impl Variable {
         Ok(())
     }
 
-    fn load(self, builder: &mut Builder, index: Value, ty: Type) -> Result<Value> {
+    pub fn load(self, builder: &mut Builder, index: Value, ty: Type) -> Result<Value> {
         self.check_width(builder, ty)?;
         let word = if ty == Type::Float { ty } else { Type::Int };
         let loaded = match self {
@@ -213,7 +213,7 @@ impl Variable {
         Ok(unpack(builder, loaded, ty))
     }
 
-    fn store(self, builder: &mut Builder, index: Value, value: Value) -> Result<()> {
+    pub fn store(self, builder: &mut Builder, index: Value, value: Value) -> Result<()> {
         self.check_width(builder, builder[value].ty)?;
         let value = pack(builder, value);
         match self {

@@ -285,7 +285,7 @@ fn dependencies(description: &Description, node: Tuple<'_>) -> Result<Vec<Depend
 
 fn resource_kind(number: u32) -> Result<Kind> {
     match number {
-        16..=18 => Err(ReadError::NotBuilt("reading acceleration structures and feedback textures")),
+        17..=18 => Err(ReadError::NotBuilt("reading acceleration structures and feedback textures")),
         _ => known(number),
     }
 }
