@@ -2,8 +2,10 @@
 
 use hlslc_diagnostics::message::{dxil as message, mesh};
 use hlslc_diagnostics::{Diagnostic, Diagnostics};
-use hlslc_interface::{Interface, Interpolation, ResourceFlags, ResourceKind, Signature, SystemValue};
-use hlslc_ir::{Barrier, Function, Liveness, Module, Op, Type, Value};
+use hlslc_interface::{
+    Interface, Interpolation, ResourceFlags, ResourceKind, ReturnType, Signature, SystemValue, Varying,
+};
+use hlslc_ir::{Access, Barrier, Function, Liveness, Module, Op, Type, Value};
 use hlslc_target::{Model, Stage};
 
 /// `liveness` has an entry for each body.
@@ -74,9 +76,10 @@ fn fault(interface: &Interface, function: &Function, value: Value) -> Option<Dia
     let (at, op, profile) = (function.location(value), function[value].op, interface.profile);
     let is_unset = |&operand: &Value| function[operand].op == Op::Undefined;
     let (operands, has_group) = (function.operands(value), profile.has_groups());
-    if op.is_access() && function.access(value).coordinates.iter().any(is_unset) {
+    if op.is_access() && op != Op::Atomic && function.access(value).coordinates.iter().any(is_unset) {
         return Some(message::undefined_coordinate(at));
     }
+    let is_inner = |row: &Varying| row.system_value == SystemValue::InnerCoverage;
     Some(match op {
         Op::Message => message::not_in_dxil(at, "printf"),
         Op::Discard if profile.stage == Stage::Library => message::only_in_pixels(at, "discard"),
@@ -97,6 +100,14 @@ fn fault(interface: &Interface, function: &Function, value: Value) -> Option<Dia
             message::undefined_store(at)
         }
         Op::Atomic => return atomic(interface, function, value),
+        Op::Loop if is_endless(function, value) => message::endless_loop(at),
+        // The older form reads the coverage, and no shader may read both.
+        Op::IsHelperLane if profile.model < Model::V6_6 && interface.inputs.iter().any(is_inner) => {
+            message::needs_model(at, "IsHelperLane beside SV_InnerCoverage", 6)
+        }
+        _ if op.is_access() && op != Op::LevelOfDetail && function.access(value).sampler.is_some() => {
+            return sample(interface, function, value);
+        }
         Op::EvaluateCentroid | Op::EvaluateSample | Op::EvaluateSnapped => {
             let row = &interface.inputs[function[operands[0]].varying().varying];
             match (row.system_value, row.interpolation) {
@@ -124,4 +135,25 @@ fn atomic(interface: &Interface, function: &Function, value: Value) -> Option<Di
         _ if view.dimension.is_multisampled() => Some(message::not_in_dxil(at, "atomic operation on a sample")),
         _ => None,
     }
+}
+
+/// Nothing in it jumps to its end or further out, or returns.
+fn is_endless(function: &Function, opener: Value) -> bool {
+    let leaves = |value: Value| match function[value].op {
+        Op::Exit | Op::Continue => function.operand(value, 0) < opener,
+        op => op == Op::Return,
+    };
+    !function.is_exited(function.end(opener)) && !function.region_after(opener).values().any(leaves)
+}
+
+/// A texel of 64 bits is two words, which no sampler puts together.
+fn sample(interface: &Interface, function: &Function, value: Value) -> Option<Diagnostic> {
+    let (at, texture) =
+        (function.location(value), &interface.resources[function[function.operand(value, 0)].resource()]);
+    let is_wide = texture.flags.contains(ResourceFlags::WIDE) || texture.return_type == ReturnType::Double;
+    if function[value].op == Op::Gather && function[value].channel() == Access::RAW {
+        let is_unsigned = texture.return_type == ReturnType::Uint && texture.components == 1 + u8::from(is_wide);
+        return if is_unsigned { None } else { Some(message::raw_gather_type(at)) };
+    }
+    if is_wide { Some(message::not_in_dxil(at, "sampling of 64-bit texels")) } else { None }
 }

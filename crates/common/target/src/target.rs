@@ -144,6 +144,8 @@ pub struct Target {
     pub raw_matrices_as_declared: bool,
     /// The status of a load that is wholly mapped is 1, and not all ones.
     pub mapped_is_one: bool,
+    /// `dot2add` makes its products as floats, and not as halves.
+    pub widens_half_products: bool,
     /// Otherwise the back end refuses every sample.
     pub has_samplers: bool,
     /// Otherwise a sampler is its texture, and a line is sampled as a plane.
@@ -254,6 +256,7 @@ impl Target {
             raw_matrices_by_rows: false,
             raw_matrices_as_declared: false,
             mapped_is_one: false,
+            widens_half_products: false,
             has_samplers: true,
             has_texture_objects: !is_legacy,
             has_system_values: !is_legacy,
@@ -329,6 +332,7 @@ impl Target {
             has_c_functions: false,
             raw_matrices_as_declared: true,
             mapped_is_one: true,
+            widens_half_products: true,
             unrolls_long_loops: true,
             has_wide_buffers: profile.model >= Model::new(6, 3),
             needs_whole_writes: false,

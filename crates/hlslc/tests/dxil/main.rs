@@ -5,6 +5,7 @@ mod layouts;
 mod libraries;
 mod meshes;
 mod parts;
+mod refusals;
 mod signatures;
 
 use hlslc::reflection::Reflection;

@@ -40,6 +40,9 @@ pub fn check_element(description: &Description, element: &Element, first: &Varyi
         V::Position if element.columns != 4 => message::wrong_signature_type(at, name, "a float4"),
         V::Position if is_flat => message::flat_position(at, name),
         V::Barycentrics if element.columns != 3 => message::wrong_signature_type(at, name, "a float3"),
+        V::IsFrontFace | V::Coverage if element.component.bits() < 32 => {
+            message::wrong_signature_type(at, name, "a uint")
+        }
         V::None | V::Target => return Ok(()),
         _ if is_signed && value != V::IsFrontFace => message::wrong_signature_type(at, name, "a uint"),
         _ => return Ok(()),
@@ -50,6 +53,8 @@ pub fn check_element(description: &Description, element: &Element, first: &Varyi
 pub fn check_stage(description: &Description, placement: &Placement<'_>) -> Result<(), Diagnostic> {
     let (interface, outputs) = (placement.interface, description.signature(Signature::Output));
     let input = |value| interface.inputs.iter().find(|row| row.system_value == value);
+    let read = |value| placement.rows(Signature::Input).iter().find(|row| row.system_value == value && row.used != 0);
+    let reaches_last_row = |it: &Element| it.start.is_some_and(|start| u32::from(start.row) + it.rows() == ROWS);
     let last_output = || interface.outputs.iter().last().expect("an output is at fault").location;
     match description.profile.stage {
         Stage::Pixel if outputs.iter().filter(|element| element.is_depth()).count() > 1 => {
@@ -59,6 +64,12 @@ pub fn check_stage(description: &Description, placement: &Placement<'_>) -> Resu
             if let (Some(_), Some(row)) = (input(SystemValue::Coverage), input(SystemValue::InnerCoverage)) =>
         {
             Err(message::two_coverages(row.location))
+        }
+        Stage::Pixel
+            if let Some(view) = read(SystemValue::ViewId)
+                && description.signature(Signature::Input).iter().any(reaches_last_row) =>
+        {
+            Err(message::no_row_for_view(view.location))
         }
         Stage::Pixel => {
             let is_conservative = outputs.iter().any(|it| it.is_depth() && it.system_value != SystemValue::Depth);

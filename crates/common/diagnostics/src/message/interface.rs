@@ -24,6 +24,7 @@ table! {
     Error 8305 numbered_factors(semantic) "'{semantic}' can have no number";
     Error 8306 flat_position(semantic) "'{semantic}' cannot be 'nointerpolation'";
     Error 8307 position_at_centre() "with a conservative depth output, SV_Position must be 'centroid' or 'sample', unless the shader runs for each sample";
+    Error 8307 no_row_for_view() "the inputs of a pixel shader must leave a row free for SV_ViewID";
     Error 8307 two_coverages() "a shader cannot take both SV_Coverage and SV_InnerCoverage";
     Error 8308 third_domain_coordinate() "only the domain 'tri' has a third coordinate";
     Error 8309 no_free_register(name, letter, space) "'{name}' does not fit the '{letter}' registers of space {space}: nothing can follow an unbounded array or the last register";

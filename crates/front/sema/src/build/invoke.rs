@@ -17,7 +17,7 @@ use crate::tree::{
     Argument, BinaryOperator, Bits, Direction, Expression, ExpressionId, ExpressionKind, Function, FunctionId, Variable,
 };
 use crate::types::conversion::is_implicit;
-use crate::types::{Contents, Numeric, Object, ObjectKind, ScalarType, Shape, TypeId, TypeKind};
+use crate::types::{Contents, Majority, Numeric, Object, ObjectKind, ScalarType, Shape, TypeId, TypeKind};
 
 /// A call of one of the source's own functions or methods, once the overload is chosen.
 pub fn function(build: &mut Builder, id: FunctionId, this: Option<ExpressionId>, call: Call) -> Checked<ExpressionId> {
@@ -254,7 +254,7 @@ fn type_with_sign(build: &Builder, value: ExpressionId) -> TypeId {
 pub fn method(
     build: &mut Builder,
     (object, ty): (ExpressionId, Object),
-    type_argument: Option<TypeId>,
+    type_argument: Option<(TypeId, Option<Majority>)>,
     call: Call,
 ) -> Checked<ExpressionId> {
     let Call { name, values } = call;
@@ -265,7 +265,7 @@ pub fn method(
         ty,
         &build.names[name.symbol],
         &types,
-        type_argument,
+        type_argument.map(|(ty, _)| ty),
     ) {
         Ok(signature) => signature,
         Err(Mismatch::Name) => return unknown_method(build, object, name),
@@ -277,7 +277,11 @@ pub fn method(
         Method::StoreWords => raw::check_type(build, signature.parameters[1].1, name)?,
         _ => {}
     }
-    let call = bind(build, &signature, (object, ty.kind), call)?;
+    let mut call = bind(build, &signature, (object, ty.kind), call)?;
+    if call.method == Method::StoreWords {
+        let stated = type_argument.map_or_else(|| raw::declared_majority(&build.program, values[1]), |it| it.1);
+        call.majority = stated.unwrap_or(ty.majority);
+    }
     let is_tiled = call.clamp.is_some() || (call.status.is_some() && matches!(ty.kind, ObjectKind::Texture(..)));
     build.body.require(if is_tiled { Need::TiledResources } else { signature.row.need }, name);
     if matches!(call.method, Method::Sample | Method::SampleBias | Method::SampleCmp)

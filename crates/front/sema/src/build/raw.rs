@@ -6,7 +6,7 @@ use super::{Builder, Call, conversion};
 use crate::builtins::intrinsic::Intrinsic;
 use crate::overload::intrinsic::concrete_type;
 use crate::report::{Checked, message};
-use crate::tree::{Direction, ExpressionId, ExpressionKind};
+use crate::tree::{Direction, ExpressionId, ExpressionKind, Program};
 use crate::types::{Majority, ScalarType, TypeId};
 
 const ADDRESS: TypeId = TypeId::scalar(ScalarType::Uint64);
@@ -16,6 +16,35 @@ pub fn check_type(build: &mut Builder, ty: TypeId, name: Name) -> Checked<()> {
         return build.fail(message::objects_in_raw_memory(name.location, build.spell(ty)));
     }
     Ok(())
+}
+
+/// To DXC the majority is part of a matrix's type, which an operator takes from its first matrix. An intrinsic and `?:`
+/// give a plain type.
+pub fn declared_majority(program: &Program, mut value: ExpressionId) -> Option<Majority> {
+    use ExpressionKind as E;
+    let is_spread = |operand: ExpressionId| match program[operand].kind {
+        E::Convert(source) => !program.type_of(source).is_matrix(),
+        kind => matches!(kind, E::Constant(_)),
+    };
+    loop {
+        value = match program[value].kind {
+            E::Variable(id) => return Some(program[id].majority),
+            E::Field { base, index } => {
+                return Some(program.types.fields(program.type_of(base))[index as usize].majority);
+            }
+            E::Call { function, .. } => return Some(program[function].return_majority),
+            E::Index { base: inner, .. }
+            | E::Unary { operand: inner, .. }
+            | E::Assign { place: inner, .. }
+            | E::Update { place: inner, .. } => inner,
+            E::Sequence(all) => *program[all].last()?,
+            E::Binary { first, steps } => {
+                let mut operands = std::iter::once(first).chain(program[steps].iter().map(|step| step.operand));
+                operands.find(|&it| !is_spread(it)).filter(|&it| program.type_of(it) == program.type_of(value))?
+            }
+            _ => return None,
+        };
+    }
 }
 
 /// `vk::RawBufferLoad<T>(address, alignment = 4)`

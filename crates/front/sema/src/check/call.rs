@@ -293,7 +293,7 @@ fn call_method(
     let call = Call { name, values };
     let mut owner = match cx.types().kind(cx.build.ty(object)) {
         TypeKind::Object(ty) => {
-            let type_argument = specifier::only_argument(cx, segment)?.map(|it| it.ty);
+            let type_argument = specifier::only_argument(cx, segment)?.map(|it| (it.ty, it.majority));
             return invoke::method(&mut cx.build, (object, ty), type_argument, call);
         }
         TypeKind::Struct(id) | TypeKind::Interface(id) => named_struct(cx, within).or(Some(id)),

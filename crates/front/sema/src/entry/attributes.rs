@@ -40,7 +40,7 @@ const MOST_THREADS_IN_Z: u32 = 64;
 const MOST_MESH_THREADS: u32 = 128;
 const MOST_VERTICES: u32 = 1024;
 const MOST_INSTANCES: u32 = 32;
-const CONTROL_POINT_COUNTS: RangeInclusive<u32> = 0..=32;
+const MOST_CONTROL_POINTS: u32 = 32;
 const TESSELLATION_FACTORS: RangeInclusive<f64> = 1.0..=64.0;
 const MOST_CLIP_PLANES: usize = 6;
 const WAVE_SIZES: RangeInclusive<u32> = 4..=128;
@@ -314,7 +314,8 @@ impl<'a> Reader<'a> {
         (parsed.domain, parsed.output_topology) = (Some(domain), Some(topology));
         parsed.partitioning = Some(self.choice(PARTITIONING, PARTITIONINGS)?);
         let control_points = self.required(OUTPUT_CONTROL_POINTS)?;
-        parsed.output_control_points = Some(self.count(control_points, CONTROL_POINT_COUNTS)?);
+        let least = u32::from(self.options.language.has_dxil_attributes);
+        parsed.output_control_points = Some(self.count(control_points, least..=MOST_CONTROL_POINTS)?);
         parsed.patch_constant_function = Some(self.patch_constant_function()?);
         if let Some(attribute) = self.optional(MAX_TESSELLATION_FACTOR) {
             parsed.max_tessellation_factor =

@@ -4,6 +4,7 @@ use hlslc_base::List;
 
 use super::{Argument, ExpressionId};
 use crate::builtins::intrinsic::Atomic;
+use crate::types::Majority;
 
 /// Each variant lists the fields of [`MethodCall`] that it uses, the optional ones in brackets. A texel comes back as
 /// the texture's element type, unless stated.
@@ -78,6 +79,8 @@ pub struct MethodCall {
     pub compare: Option<ExpressionId>,
     pub level: Option<ExpressionId>,
     pub value: Option<ExpressionId>,
+    /// Of a value for a raw buffer that is a matrix, or an array of them.
+    pub majority: Majority,
     /// Along x, then y: a `float` for each axis.
     pub gradients: Option<[ExpressionId; 2]>,
     /// Each has an `int` for each axis. They need not be constant yet.
@@ -99,6 +102,7 @@ impl MethodCall {
             level: None,
             compare: None,
             value: None,
+            majority: Majority::Column,
             gradients: None,
             offsets: List::EMPTY,
             clamp: None,

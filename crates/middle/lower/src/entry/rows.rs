@@ -350,13 +350,14 @@ impl<'a, 'b> Rows<'a, 'b> {
         let shape = |row: &Varying| (row.components, Type::of_component(row.component_type));
         let most_rows = if target.varyings_are_variables { MOST_VARIABLE_ROWS } else { MOST_ROWS };
         let is_own_input = target.varyings_are_elements && !is_output && !row.is_special();
+        let is_unique = target.varyings_are_strict || target.varyings_are_elements && !target.profile.has_groups();
         let refusal = match namesake {
             None if is_own_input && self.ports.phase != Phase::Main => message::not_in_control_point,
             Some(_) if is_own_input && self.ports.phase == Phase::Main => message::input_repeated,
             None if rows.len() < most_rows => return Ok((signature, rows.push(row))),
             None => message::too_many_rows,
             Some(_) if is_output => message::output_repeated,
-            Some(_) if target.varyings_are_strict && (self.site, self.ports.phase) == (Site::Input, Phase::Main) => {
+            Some(_) if is_unique && (self.site, self.ports.phase) == (Site::Input, Phase::Main) => {
                 message::input_repeated
             }
             Some((_, other)) if target.varyings_are_variables && other.stated_location != row.stated_location => {

@@ -203,6 +203,9 @@ fn formula(code: &mut Emitter<'_>, call: &Call<'_>, ty: TypeId) -> Values {
         I::FirstBitHigh => integer::first_bit_high(scalar, a),
         I::Msad4 => integer::msad4(a, b, c),
         I::AddUint64 => return integer::add_wide(a, b),
+        I::Dot2Add if target.widens_half_products => {
+            dot(a.resized(Type::Float, false), b.resized(Type::Float, false)) + c
+        }
         I::Dot2Add => dot(a, b).resized(Type::Float, false) + c,
         I::Dot4Add => a.binary(if is_signed { Op::IDotBytes } else { Op::UDotBytes }, b) + c,
         I::Pack(clamp) => widths::pack(a, clamp),

@@ -5,7 +5,6 @@ use hlslc_ir::{Access, Address, Builder, Function, Instruction, Op, Range, Type,
 use hlslc_sema::intrinsic::TexMode;
 use hlslc_sema::layout::{Layout, Packing};
 use hlslc_sema::method::{Method, MethodCall};
-use hlslc_sema::tree::ExpressionKind;
 use hlslc_sema::types::{Majority, Object, ScalarType, TypeId};
 use smallvec::{SmallVec, smallvec};
 
@@ -193,13 +192,8 @@ pub fn buffer_method(store: &mut Store, code: &mut Emitter<'_>, arguments: &Argu
             values
         }
         Method::StoreWords => {
-            let stored = &code.program[call.value.expect("a store has a value")];
-            let majority = if let ExpressionKind::Variable(id) = stored.kind {
-                code.program[id].majority
-            } else {
-                object.majority
-            };
-            for ((_, first), &value) in raw_places(code, stored.ty, majority)?.into_iter().zip(&arguments.value) {
+            let stored = code.program.type_of(call.value.expect("a store has a value"));
+            for ((_, first), &value) in raw_places(code, stored, call.majority)?.into_iter().zip(&arguments.value) {
                 for (bytes, word) in [first, first + 4].into_iter().zip(exported(code, value, Wide::AsWords)) {
                     code.builder.store(address(bytes), word);
                 }
