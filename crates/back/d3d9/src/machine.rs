@@ -88,6 +88,7 @@ pub fn opcode_of(op: Op) -> Option<Opcode> {
         | Family::Wave(_)
         | Family::Link(_)
         | Family::Mesh(_)
+        | Family::Search(_)
         | Family::Control(_) => return None,
     })
 }

@@ -88,6 +88,9 @@ fn fault(interface: &Interface, function: &Function, value: Value) -> Option<Dia
         {
             message::only_in_pixels(at, "a question about the render target")
         }
+        Op::Feedback if function[value].sampling().is_gradient() && !profile.stage.may_shade_pixels() => {
+            message::not_in_stage(at, "derivatives for sampler feedback", profile)
+        }
         Op::Abort => message::not_in_dxil(at, "abort"),
         Op::Barrier if !has_group && !Barrier::DEVICE_VIEWS.contains(function[value].barrier()) => {
             message::not_in_stage(at, "thread group for a barrier", profile)

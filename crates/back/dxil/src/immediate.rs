@@ -1,6 +1,6 @@
 //! The numbers by which an operation's constant arguments pick among its forms.
 
-use hlslc_interface::RayValue;
+use hlslc_interface::{QueryValue, RayValue};
 use hlslc_ir::{AtomicOp, Barrier, Op};
 
 use crate::operation::Operation;
@@ -48,4 +48,52 @@ pub const RAY_VALUES: [(RayValue, Operation); 16] = [
     (RayValue::GeometryIndex, Operation::GeometryIndex),
     (RayValue::PrimitiveIndex, Operation::PrimitiveIndex),
     (RayValue::HitKind, Operation::HitKind),
+];
+
+/// The operations that give each value of a ray query: for the candidate, and for the committed hit.
+pub const QUERY_VALUES: [(QueryValue, [Operation; 2]); 18] = {
+    use {Operation::*, QueryValue as V};
+    [
+        (V::Flags, [RayQuery_RayFlags; 2]),
+        (V::WorldOrigin, [RayQuery_WorldRayOrigin; 2]),
+        (V::WorldDirection, [RayQuery_WorldRayDirection; 2]),
+        (V::TMin, [RayQuery_RayTMin; 2]),
+        (V::Kind, [RayQuery_CandidateType, RayQuery_CommittedStatus]),
+        (V::T, [RayQuery_CandidateTriangleRayT, RayQuery_CommittedRayT]),
+        (V::IsNonOpaque, [RayQuery_CandidateProceduralPrimitiveNonOpaque; 2]),
+        (V::IsFrontFace, [RayQuery_CandidateTriangleFrontFace, RayQuery_CommittedTriangleFrontFace]),
+        (V::Barycentrics, [RayQuery_CandidateTriangleBarycentrics, RayQuery_CommittedTriangleBarycentrics]),
+        (V::InstanceIndex, [RayQuery_CandidateInstanceIndex, RayQuery_CommittedInstanceIndex]),
+        (V::InstanceId, [RayQuery_CandidateInstanceID, RayQuery_CommittedInstanceID]),
+        (
+            V::Contribution,
+            [
+                RayQuery_CandidateInstanceContributionToHitGroupIndex,
+                RayQuery_CommittedInstanceContributionToHitGroupIndex,
+            ],
+        ),
+        (V::GeometryIndex, [RayQuery_CandidateGeometryIndex, RayQuery_CommittedGeometryIndex]),
+        (V::PrimitiveIndex, [RayQuery_CandidatePrimitiveIndex, RayQuery_CommittedPrimitiveIndex]),
+        (V::ObjectOrigin, [RayQuery_CandidateObjectRayOrigin, RayQuery_CommittedObjectRayOrigin]),
+        (V::ObjectDirection, [RayQuery_CandidateObjectRayDirection, RayQuery_CommittedObjectRayDirection]),
+        (V::ObjectToWorld, [RayQuery_CandidateObjectToWorld3x4, RayQuery_CommittedObjectToWorld3x4]),
+        (V::WorldToObject, [RayQuery_CandidateWorldToObject3x4, RayQuery_CommittedWorldToObject3x4]),
+    ]
+};
+
+/// The steps of a ray query, whose operands are the arguments.
+pub const QUERY_STEPS: [(Op, Operation); 5] = [
+    (Op::StartSearch, Operation::RayQuery_TraceRayInline),
+    (Op::Proceed, Operation::RayQuery_Proceed),
+    (Op::EndSearch, Operation::RayQuery_Abort),
+    (Op::Commit, Operation::RayQuery_CommitNonOpaqueTriangleHit),
+    (Op::CommitAt, Operation::RayQuery_CommitProceduralPrimitiveHit),
+];
+
+/// The operation that writes the feedback of each sample.
+pub const FEEDBACK: [(Op, Operation); 4] = [
+    (Op::Sample, Operation::WriteSamplerFeedback),
+    (Op::SampleBias, Operation::WriteSamplerFeedbackBias),
+    (Op::SampleLevel, Operation::WriteSamplerFeedbackLevel),
+    (Op::SampleGradient, Operation::WriteSamplerFeedbackGrad),
 ];

@@ -286,6 +286,51 @@ operations! {
     "primitiveIndex".* T () ReadNone { PrimitiveIndex 161 [3] }
     "geometryIndex".* T () ReadNone { GeometryIndex 213 [5] }
 
+    "allocateRayQuery" I32 (I32 constRayFlags) Writes { AllocateRayQuery 178 [5] }
+    "rayQuery_TraceRayInline" Void (
+        I32 rayQueryHandle, Handle accelerationStructure, I32 rayFlags, I32 instanceInclusionMask, F32 origin_X, F32 origin_Y,
+        F32 origin_Z, F32 tMin, F32 direction_X, F32 direction_Y, F32 direction_Z, F32 tMax
+    ) Writes { RayQuery_TraceRayInline 179 [5] }
+    "rayQuery_Proceed".* T (I32 rayQueryHandle) Writes { RayQuery_Proceed 180 [5] }
+    "rayQuery_Abort" Void (I32 rayQueryHandle) Writes { RayQuery_Abort 181 [5] }
+    "rayQuery_CommitNonOpaqueTriangleHit" Void (I32 rayQueryHandle) Writes { RayQuery_CommitNonOpaqueTriangleHit 182 [5] }
+    "rayQuery_CommitProceduralPrimitiveHit" Void (I32 rayQueryHandle, F32 t) Writes { RayQuery_CommitProceduralPrimitiveHit 183 [5] }
+    "rayQuery_StateScalar".* T (I32 rayQueryHandle) ReadOnly {
+        RayQuery_CommittedStatus 184 [5], RayQuery_CandidateType 185 [5],
+        RayQuery_CandidateProceduralPrimitiveNonOpaque 190 [5], RayQuery_CandidateTriangleFrontFace 191 [5],
+        RayQuery_CommittedTriangleFrontFace 192 [5], RayQuery_RayFlags 195 [5], RayQuery_RayTMin 198 [5],
+        RayQuery_CandidateTriangleRayT 199 [5], RayQuery_CommittedRayT 200 [5], RayQuery_CandidateInstanceIndex 201 [5],
+        RayQuery_CandidateInstanceID 202 [5], RayQuery_CandidateGeometryIndex 203 [5],
+        RayQuery_CandidatePrimitiveIndex 204 [5], RayQuery_CommittedInstanceIndex 207 [5],
+        RayQuery_CommittedInstanceID 208 [5], RayQuery_CommittedGeometryIndex 209 [5],
+        RayQuery_CommittedPrimitiveIndex 210 [5], RayQuery_CandidateInstanceContributionToHitGroupIndex 214 [5],
+        RayQuery_CommittedInstanceContributionToHitGroupIndex 215 [5]
+    }
+    "rayQuery_StateVector".* T (I32 rayQueryHandle, I8 component) ReadOnly {
+        RayQuery_CandidateTriangleBarycentrics 193 [5], RayQuery_CommittedTriangleBarycentrics 194 [5],
+        RayQuery_WorldRayOrigin 196 [5], RayQuery_WorldRayDirection 197 [5], RayQuery_CandidateObjectRayOrigin 205 [5],
+        RayQuery_CandidateObjectRayDirection 206 [5], RayQuery_CommittedObjectRayOrigin 211 [5],
+        RayQuery_CommittedObjectRayDirection 212 [5]
+    }
+    "rayQuery_StateMatrix".* T (I32 rayQueryHandle, I32 row, I8 col) ReadOnly {
+        RayQuery_CandidateObjectToWorld3x4 186 [5], RayQuery_CandidateWorldToObject3x4 187 [5],
+        RayQuery_CommittedObjectToWorld3x4 188 [5], RayQuery_CommittedWorldToObject3x4 189 [5]
+    }
+
+    "writeSamplerFeedback" Void (
+        Handle feedbackTex, Handle sampledTex, Handle sampler, F32 c0, F32 c1, F32 c2, F32 c3, F32 clamp
+    ) Writes { WriteSamplerFeedback 174 [5] }
+    "writeSamplerFeedbackBias" Void (
+        Handle feedbackTex, Handle sampledTex, Handle sampler, F32 c0, F32 c1, F32 c2, F32 c3, F32 bias, F32 clamp
+    ) Writes { WriteSamplerFeedbackBias 175 [5] }
+    "writeSamplerFeedbackLevel" Void (
+        Handle feedbackTex, Handle sampledTex, Handle sampler, F32 c0, F32 c1, F32 c2, F32 c3, F32 lod
+    ) Writes { WriteSamplerFeedbackLevel 176 [5] }
+    "writeSamplerFeedbackGrad" Void (
+        Handle feedbackTex, Handle sampledTex, Handle sampler, F32 c0, F32 c1, F32 c2, F32 c3, F32 ddx0, F32 ddx1, F32 ddx2,
+        F32 ddy0, F32 ddy1, F32 ddy2, F32 clamp
+    ) Writes { WriteSamplerFeedbackGrad 177 [5] }
+
     "isHelperLane".* T () ReadOnly { IsHelperLane 221 [6] }
     "waveIsFirstLane" I1 () Writes { WaveIsFirstLane 110 }
     "waveGetLaneIndex" I32 () ReadOnly { WaveGetLaneIndex 111 }

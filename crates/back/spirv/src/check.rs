@@ -151,6 +151,7 @@ fn lack(interface: &Interface, function: &Function, value: Value) -> Option<Diag
         object.op == Op::Object && interface.resources[object.resource()].kind == ResourceKind::TypedView
     };
     let lacking = match instruction.op {
+        Op::Feedback => return Some(message::lacked_by_dxc(location, "sampler feedback")),
         Op::Instance => message::no_linkage,
         Op::Call => message::no_imports,
         Op::BufferStatus => message::no_buffer_status,

@@ -43,6 +43,7 @@ pub const PARTITIONS: Extension = extension("SPV_NV_shader_subgroup_partitioned"
 pub const PHYSICAL_STORAGE: Extension = extension("SPV_KHR_physical_storage_buffer", Some((1, 5)));
 pub const POST_DEPTH_COVERAGE: Extension = extension("SPV_KHR_post_depth_coverage", None);
 pub const QUAD_CONTROL: Extension = extension("SPV_KHR_quad_control", None);
+pub const RAY_QUERY: Extension = extension("SPV_KHR_ray_query", None);
 pub const RAY_TRACING: Extension = extension("SPV_KHR_ray_tracing", None);
 pub const SHADING_RATE: Extension = extension("SPV_KHR_fragment_shading_rate", None);
 pub const STENCIL_EXPORT: Extension = extension("SPV_EXT_shader_stencil_export", None);

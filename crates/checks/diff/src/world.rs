@@ -296,7 +296,8 @@ impl Environment for World<'_> {
     fn call(&mut self, invocation: usize, callout: &Callout) -> u64 {
         let call = *self.calls.entry(invocation).and_modify(|count| *count += 1).or_insert(0);
         let symbol = callout.import.map(|import| &self.interface.imports[import].symbol);
-        let callee = self.trial.random((callout.op, symbol, callout.scene.map(|scene| self.resource(scene).1)));
+        let registers: Vec<_> = callout.objects.iter().map(|&object| self.resource(object).1).collect();
+        let callee = self.trial.random((callout.op, symbol, registers));
         self.record(Destination::Passed { invocation, call, position: None, word: 0 }, Kind::Integer, callee as u32);
         for &(position, ty, bits) in &callout.scalars {
             for (word, (kind, bits)) in (0..).zip(scalars::words(ty, bits)) {

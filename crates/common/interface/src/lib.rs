@@ -11,6 +11,7 @@ mod numbered;
 mod placement;
 mod properties;
 mod prototype;
+mod query;
 mod resource;
 mod routine;
 mod semantics;
@@ -29,6 +30,7 @@ pub use properties::{
     TessellatorOutput, WaveSize,
 };
 pub use prototype::{Parameter, Prototype};
+pub use query::QueryValue;
 pub use resource::{
     Dimension, Extent, Heap, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType,
     StaticRegisters,

@@ -86,6 +86,7 @@ impl Resource {
             ResourceKind::RawBuffer => "ByteAddressBuffer",
             ResourceKind::StructuredBuffer => "StructuredBuffer",
             ResourceKind::TypedView => &format!("RW{typed}"),
+            ResourceKind::FeedbackView => &format!("Feedback{typed}"),
             ResourceKind::RawView => "RWByteAddressBuffer",
             ResourceKind::StructuredView => "RWStructuredBuffer",
             ResourceKind::AppendView => "AppendStructuredBuffer",
@@ -168,6 +169,8 @@ pub enum ResourceKind {
     AppendView,
     ConsumeView,
     AccelerationStructure,
+    /// A map of sampler feedback. Its `samples` say which kind of map.
+    FeedbackView,
 }
 
 impl ResourceKind {

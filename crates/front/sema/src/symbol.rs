@@ -103,19 +103,21 @@ impl Speller<'_> {
     fn object(&mut self, ty: TypeId, object: Object) {
         let spelling = ty.spelling(&self.program.types, self.names).to_string();
         let name = spelling.split('<').next().unwrap_or_default();
-        let (is_template, has_samples) = match object.kind {
+        let (has_element, has_number) = match object.kind {
             ObjectKind::Texture(dimension, _) => (true, Dimension::is_multisampled(dimension)),
             ObjectKind::StructuredBuffer(_) | ObjectKind::AppendBuffer | ObjectKind::ConsumeBuffer => (true, false),
-            _ => (false, false),
+            kind => (false, kind.takes_number()),
         };
-        if !is_template {
+        if !has_element && !has_number {
             self.text.push('U');
             return self.name(name);
         }
         let mut inner = self.template(name);
-        inner.ty(object.element, "");
-        if has_samples {
-            inner.text += &format!("$0{}", number(object.samples.into()));
+        if has_element {
+            inner.ty(object.element, "");
+        }
+        if has_number {
+            inner.text += &format!("$0{}", number(object.number.into()));
         }
         self.text.push('V');
         self.name(&inner.text);

@@ -31,7 +31,7 @@ named! {
         ByteAddressBuffer "ByteAddressBuffer", RwByteAddressBuffer "RWByteAddressBuffer",
         StructuredBuffer "StructuredBuffer", RwStructuredBuffer "RWStructuredBuffer", Counter "counter",
         AppendStructuredBuffer "AppendStructuredBuffer", ConsumeStructuredBuffer "ConsumeStructuredBuffer",
-        AccelerationStructure "RaytracingAccelerationStructure",
+        AccelerationStructure "RaytracingAccelerationStructure", FeedbackTexture "FeedbackTexture",
     }
 }
 

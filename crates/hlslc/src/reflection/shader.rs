@@ -77,8 +77,10 @@ pub fn binding(resource: interface::Resource, register: u32) -> Binding {
         ResourceKind::AppendView => BindingKind::AppendStructuredBuffer,
         ResourceKind::ConsumeView => BindingKind::ConsumeStructuredBuffer,
         ResourceKind::AccelerationStructure => BindingKind::AccelerationStructure,
+        ResourceKind::FeedbackView => BindingKind::FeedbackTexture,
     };
-    let dimension = Dimension::ALL.iter().copied().find(|it| it.name() == type_name.trim_start_matches("RW"));
+    let shape = type_name.trim_start_matches("RW").trim_start_matches("Feedback");
+    let dimension = Dimension::ALL.iter().copied().find(|it| it.name() == shape);
     let (class, count) = (resource.kind.class().letter(), resource.extent.count());
     let interface::Resource { name, space, .. } = resource;
     Binding { name, type_name, kind, dimension, class, register, count, space, descriptor: None }

@@ -52,7 +52,7 @@ pub use function::{
 pub use lifting::{EXECUTED, Purpose};
 pub use op::{
     ControlOp, ConvertOp, DeviceOp, FETCH_COST, Family, FetchOp, FloatOp, IntegerOp, LinkOp, LoadOp, MeshOp, MoveOp,
-    NameOp, Op, QueryOp, WaveOp, WriteOp,
+    NameOp, Op, QueryOp, SearchOp, WaveOp, WriteOp,
 };
 pub use text::{parse, parse_module};
 pub use types::Type;

@@ -294,6 +294,7 @@ impl Legalise<'_> {
             | Family::Wave(_)
             | Family::Link(_)
             | Family::Mesh(_)
+            | Family::Search(_)
             | Family::Control(_) => {
                 return None;
             }
@@ -341,6 +342,7 @@ impl Legalise<'_> {
             | Family::Wave(_)
             | Family::Link(_)
             | Family::Mesh(_)
+            | Family::Search(_)
             | Family::Control(_) => {
                 return None;
             }

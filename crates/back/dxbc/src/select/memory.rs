@@ -117,7 +117,7 @@ pub(super) fn select_write(cx: &mut Context<'_>, op: WriteOp, value: Value) {
             cx.out.end_block();
         }
         WriteOp::Message => message(cx, value),
-        WriteOp::Clock => unreachable!("DXBC has no clock"),
+        WriteOp::Clock | WriteOp::Feedback => unreachable!("only Shader Model 6 has it"),
         WriteOp::Abort => cx.out.push(Instruction::new(Kind::Whole, Opcode::Abort), []),
         WriteOp::Barrier => {
             // The IR numbers the flags as Direct3D does.

@@ -26,7 +26,9 @@ pub fn select(placement: &Placement<'_>, body: &Body, liveness: &Liveness, rules
             Family::Control(op) => flow::select(&mut cx, op, value),
             Family::Write(op) if liveness.is_live(value) => memory::select_write(&mut cx, op, value),
             Family::Write(_) => {}
-            Family::Wave(_) | Family::Link(_) | Family::Mesh(_) => unreachable!("only Shader Model 6 has it"),
+            Family::Wave(_) | Family::Link(_) | Family::Mesh(_) | Family::Search(_) => {
+                unreachable!("only Shader Model 6 has it")
+            }
             _ if cx.out.demanded(value).is_none() => {}
             Family::Fetch(op) => texture::fetch(&mut cx, op, value),
             Family::Query(op) => texture::query(&mut cx, op, value),

@@ -42,6 +42,7 @@ pub fn takes_derivatives(operation: Operation) -> bool {
     use Operation as O;
     matches!(operation, O::DerivCoarseX | O::DerivCoarseY | O::DerivFineX | O::DerivFineY | O::CalculateLOD)
         || matches!(operation, O::Sample | O::SampleBias | O::SampleCmp | O::SampleCmpBias)
+        || matches!(operation, O::WriteSamplerFeedback | O::WriteSamplerFeedbackBias)
 }
 
 fn needs_group(call: Call<'_>) -> bool {
@@ -53,6 +54,7 @@ fn stages(call: Call<'_>) -> u32 {
     use Operation as O;
     use Stage::{Amplification, AnyHit, Callable, ClosestHit, Compute, Intersection, Mesh, Miss, Pixel, RayGeneration};
     match call.operation {
+        O::WriteSamplerFeedback | O::WriteSamplerFeedbackBias => mask(&[Pixel]),
         _ if needs_group(call) => mask(&[Compute, Mesh, Amplification]) | NODE,
         operation
             if takes_derivatives(operation) || matches!(operation, O::QuadReadLaneAt | O::QuadOp | O::QuadVote) =>

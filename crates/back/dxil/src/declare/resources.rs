@@ -7,7 +7,8 @@ use hlslc_base::{IdVec, Ordinal};
 use hlslc_diagnostics::Diagnostic;
 use hlslc_diagnostics::message::{dxbc, interface as message, sema};
 use hlslc_interface::{
-    Extent, Interface, Placement, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind, ReturnType,
+    Dimension, Extent, Interface, Placement, RegisterClass, Resource, ResourceFlags, ResourceId, ResourceKind,
+    ReturnType,
 };
 use hlslc_ir::{Body, Liveness, Module, Op};
 use hlslc_target::Stage;
@@ -187,6 +188,8 @@ fn handle_type(resource: &Resource, layouts: &mut Layouts<'_>, is_native: bool) 
         ResourceKind::TextureBuffer => Kind::TextureBuffer,
         ResourceKind::Sampler => Kind::Sampler,
         ResourceKind::AccelerationStructure => Kind::AccelerationStructure,
+        ResourceKind::FeedbackView if resource.dimension == Dimension::Texture2D => Kind::Feedback2D,
+        ResourceKind::FeedbackView => Kind::Feedback2DArray,
         kind if kind.is_raw() => Kind::RawBuffer,
         kind if kind.is_structured() => Kind::StructuredBuffer,
         _ => Kind::of_dimension(resource.dimension).unwrap_or(Kind::Texture2D),
@@ -211,6 +214,8 @@ fn handle_type(resource: &Resource, layouts: &mut Layouts<'_>, is_native: bool) 
         };
         ty.components = resource.components >> u8::from(wide(resource).is_some());
         ty.samples = resource.samples.min(MOST_SAMPLES) as u8;
+    } else if kind.is_feedback() {
+        ty.size = resource.samples;
     }
     let Some(buffer) = resource.buffer else { return (ty, None) };
     if kind == Kind::StructuredBuffer {

@@ -246,7 +246,11 @@ fn of_operation(operation: Operation) -> Flags {
     match operation {
         O::CheckAccessFullyMapped => Flags::TILED_RESOURCES,
         O::Msad => Flags::MSAD,
-        O::GeometryIndex => Flags::RAY_QUERIES,
+        O::GeometryIndex | O::AllocateRayQuery => Flags::RAY_QUERIES,
+        O::WriteSamplerFeedback
+        | O::WriteSamplerFeedbackBias
+        | O::WriteSamplerFeedbackLevel
+        | O::WriteSamplerFeedbackGrad => Flags::SAMPLER_FEEDBACK,
         O::InnerCoverage => Flags::INNER_COVERAGE,
         O::ViewID => Flags::VIEW_ID,
         O::AttributeAtVertex => Flags::BARYCENTRICS,

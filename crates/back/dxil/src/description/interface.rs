@@ -2,7 +2,7 @@
 
 use hlslc_base::Location;
 use hlslc_interface::{
-    Buffer, BufferId, ComponentType, Interface, Member, Precision, REGISTER_BYTES, Resource, ResourceFlags,
+    Buffer, BufferId, ComponentType, Dimension, Interface, Member, Precision, REGISTER_BYTES, Resource, ResourceFlags,
     ResourceKind, ReturnType, Signature, Type, TypeClass, TypeId, Variable, Varying, VaryingArray, VaryingId,
     VaryingRegister,
 };
@@ -79,6 +79,7 @@ impl HandleType {
             (Kind::TextureBuffer, _) => ResourceKind::TextureBuffer,
             (Kind::Sampler, _) => ResourceKind::Sampler,
             (Kind::AccelerationStructure, _) => ResourceKind::AccelerationStructure,
+            (Kind::Feedback2D | Kind::Feedback2DArray, _) => ResourceKind::FeedbackView,
             (Kind::RawBuffer, false) => ResourceKind::RawBuffer,
             (Kind::RawBuffer, true) => ResourceKind::RawView,
             (Kind::StructuredBuffer, false) => ResourceKind::StructuredBuffer,
@@ -102,6 +103,10 @@ impl HandleType {
                 (_, ComponentType::Int) => ReturnType::Int,
                 _ => ReturnType::Uint,
             };
+        } else if self.kind.is_feedback() {
+            resource.dimension =
+                if self.kind == Kind::Feedback2D { Dimension::Texture2D } else { Dimension::Texture2DArray };
+            resource.samples = self.size;
         } else if kind.is_structured() {
             resource.stride = self.size;
         } else if kind == ResourceKind::ConstantBuffer {

@@ -38,6 +38,8 @@ numbered! {
         Sampler = 14 "SamplerState",
         TextureBuffer = 15 "TBuffer",
         AccelerationStructure = 16 "RTAccelerationStructure",
+        Feedback2D = 17 "FeedbackTexture2D",
+        Feedback2DArray = 18 "FeedbackTexture2DArray",
     }
 }
 
@@ -64,6 +66,10 @@ impl Kind {
         TYPED.iter().find(|row| row.1 == dimension).map(|row| row.0)
     }
 
+    pub fn is_feedback(self) -> bool {
+        matches!(self, Self::Feedback2D | Self::Feedback2DArray)
+    }
+
     pub fn is_typed(self) -> bool {
         self.dimension().is_some()
     }
@@ -80,7 +86,7 @@ pub struct HandleType {
     pub components: u8,
     /// As a multisampled texture declares them, or 0.
     pub samples: u8,
-    /// The bytes of a constant or texture buffer, or of a structured buffer's element.
+    /// The bytes of a constant or texture buffer, or of a structured buffer's element. Or the kind of a feedback map.
     pub size: u32,
     /// The logarithm of the alignment of an element that is a struct, or 0.
     pub alignment: u8,
@@ -187,7 +193,7 @@ impl Range {
     /// What a root signature must cover.
     pub fn registers(&self) -> Registers<'_> {
         let HandleType { class, kind, has_counter, .. } = self.ty;
-        let needs_table = has_counter || kind.is_typed() || kind == Kind::TextureBuffer;
+        let needs_table = has_counter || kind.is_typed() || kind.is_feedback() || kind == Kind::TextureBuffer;
         Registers {
             name: &self.name,
             class,

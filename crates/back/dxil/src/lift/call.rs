@@ -23,8 +23,7 @@ pub struct Call<'a> {
 impl<'a> Call<'a> {
     pub fn new(cx: &Context<'a>, result: ValueId) -> Result<Self> {
         let module = cx.module;
-        let view = View::of(module, result)
-            .ok_or(ReadError::NotBuilt("lifting ray queries, sampler feedback and unknown operations"))?;
+        let view = View::of(module, result).ok_or(ReadError::NotBuilt("lifting unknown operations"))?;
         let View { operation, arguments, .. } = view;
         Ok(Self { view, result, operation, arguments, results: cx.part_types(module[result].ty)? })
     }

@@ -74,8 +74,7 @@ pub fn lift(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Option<Held>> {
         }
         Operation::AnnotateHandle => match cx.held(call.arguments[0])? {
             Held { form: Form::Descriptor(heap), parts } => {
-                let ty = HandleType::from_words(call.view.members(1))
-                    .ok_or(ReadError::NotBuilt("lifting acceleration structures and feedback textures"))?;
+                let ty = present(HandleType::from_words(call.view.members(1)), "a handle has an unknown type")?;
                 require(
                     (heap == Heap::Samplers) == (ty.class == RegisterClass::Sampler),
                     "a heap lacks that kind of resource",

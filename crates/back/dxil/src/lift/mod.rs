@@ -16,6 +16,7 @@ mod handles;
 mod link;
 mod mesh;
 mod passing;
+mod search;
 mod statement;
 mod textures;
 mod variables;

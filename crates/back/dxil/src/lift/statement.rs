@@ -8,7 +8,7 @@ use super::call::Call;
 use super::context::{Context, Form, Held, Values};
 use super::convert::{cast, resize};
 use super::variables::{Variable, shared_address};
-use super::{arithmetic, buffers, handles, link, mesh, textures, varyings, waves};
+use super::{arithmetic, buffers, handles, link, mesh, search, textures, varyings, waves};
 
 pub fn lift(cx: &mut Context<'_>, result: ValueId, instruction: &Instruction) -> Result<()> {
     let (module, ty) = (cx.module, cx.module[result].ty);
@@ -73,7 +73,16 @@ fn marks(cx: &Context<'_>, result: ValueId, instruction: &Instruction) -> Marks 
 }
 
 fn call(cx: &mut Context<'_>, call: &Call<'_>) -> Result<Held> {
-    for lift in [varyings::lift, handles::lift, buffers::lift, textures::lift, waves::lift, link::lift, mesh::lift] {
+    for lift in [
+        varyings::lift,
+        handles::lift,
+        buffers::lift,
+        textures::lift,
+        waves::lift,
+        link::lift,
+        mesh::lift,
+        search::lift,
+    ] {
         if let Some(held) = lift(cx, call)? {
             return Ok(held);
         }

@@ -132,6 +132,8 @@ pub fn write_bindings(description: &Description, f: &mut Formatter<'_>) -> fmt::
             (Kind::StructuredBuffer, _) => ("struct", access),
             (Kind::TextureBuffer, _) => ("u32", "tbuffer"),
             (Kind::AccelerationStructure, _) => ("i32", "ras"),
+            (Kind::Feedback2D, _) => ("invalid", "fbtex2d"),
+            (Kind::Feedback2DArray, _) => ("invalid", "fbtex2darray"),
             _ => ("NA", "NA"),
         };
         let id = format!("{}{id}", prefix.to_uppercase());

@@ -232,15 +232,14 @@ fn handle_type(class: RegisterClass, operands: Tuple<'_>) -> Result<(HandleType,
         RegisterClass::ConstantBuffer => {
             return Ok((HandleType { size: operands.word(0)?, ..of_kind(Kind::ConstantBuffer) }, false));
         }
-        RegisterClass::Texture => (
-            HandleType { samples: operands.word(1)? as u8, ..of_kind(resource_kind(operands.word(0)?)?) },
-            operands.tuple(2)?,
-        ),
+        RegisterClass::Texture => {
+            (HandleType { samples: operands.word(1)? as u8, ..of_kind(known(operands.word(0)?)?) }, operands.tuple(2)?)
+        }
         RegisterClass::View => {
             let (is_coherent, has_counter, is_ordered) =
                 (operands.is_set(1)?, operands.is_set(2)?, operands.is_set(3)?);
             (
-                HandleType { is_coherent, has_counter, is_ordered, ..of_kind(resource_kind(operands.word(0)?)?) },
+                HandleType { is_coherent, has_counter, is_ordered, ..of_kind(known(operands.word(0)?)?) },
                 operands.tuple(4)?,
             )
         }
@@ -252,7 +251,7 @@ fn handle_type(class: RegisterClass, operands: Tuple<'_>) -> Result<(HandleType,
     for pair in rest.tagged()? {
         match pair? {
             (range::COMPONENT, value) if ty.kind.is_typed() => ty.component = value.known(0)?,
-            (range::STRIDE, value) => ty.size = value.word(0)?,
+            (range::STRIDE | range::FEEDBACK, value) => ty.size = value.word(0)?,
             (range::WIDE_ATOMICS, value) => has_wide_atomics = value.is_set(0)?,
             _ => {}
         }
@@ -281,11 +280,4 @@ fn dependencies(description: &Description, node: Tuple<'_>) -> Result<Vec<Depend
         all.push(Dependencies { outputs, on_view, on_inputs: (0..inputs).map(|_| set()).collect() });
     }
     Ok(all)
-}
-
-fn resource_kind(number: u32) -> Result<Kind> {
-    match number {
-        17..=18 => Err(ReadError::NotBuilt("reading acceleration structures and feedback textures")),
-        _ => known(number),
-    }
 }

@@ -43,6 +43,7 @@ pub mod element {
 pub mod range {
     pub const COMPONENT: u32 = 0;
     pub const STRIDE: u32 = 1;
+    pub const FEEDBACK: u32 = 2;
     pub const WIDE_ATOMICS: u32 = 3;
 }
 

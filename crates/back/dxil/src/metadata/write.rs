@@ -246,6 +246,7 @@ fn range(nodes: &mut Nodes, it: &Range, variable: Operand, has_name: bool) -> Op
         Kind::StructuredBuffer => rest.extend([range::STRIDE, ty.size]),
         Kind::TextureBuffer => rest.extend([range::COMPONENT, Component::U32.number()]),
         Kind::AccelerationStructure => rest.extend([range::COMPONENT, Component::I32.number()]),
+        kind if kind.is_feedback() => rest.extend([range::FEEDBACK, ty.size]),
         kind if kind.is_typed() => rest.extend([range::COMPONENT, ty.component.number()]),
         _ => {}
     }

@@ -145,7 +145,9 @@ fn object(module: &mut Module, range: &Range) -> TypeId {
         Kind::Sampler if ty.compares => "SamplerComparisonState",
         kind => kind.name(),
     };
-    if !ty.kind.is_typed() {
+    if ty.kind.is_feedback() {
+        return module.named_struct(&format!("class.{kind}<{}>", ty.size), &[TypeId::I32]);
+    } else if !ty.kind.is_typed() {
         return module.named_struct(&["struct.", access, kind].concat(), &[TypeId::I32]);
     }
     let (scalar, name) = scalar(range.wide.unwrap_or(ty.component).plain());

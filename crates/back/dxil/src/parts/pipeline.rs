@@ -125,7 +125,7 @@ fn binding_type(range: &Range) -> u32 {
     match range.ty.kind {
         Kind::Sampler => 1,
         Kind::ConstantBuffer => 2,
-        Kind::RawBuffer => typed + 1,
+        Kind::RawBuffer | Kind::AccelerationStructure => typed + 1,
         Kind::StructuredBuffer => typed + 2 + u32::from(range.ty.has_counter),
         _ => typed,
     }

@@ -12,6 +12,7 @@ mod held;
 mod link;
 mod passing;
 mod payload;
+mod search;
 mod shared;
 mod statement;
 mod structs;

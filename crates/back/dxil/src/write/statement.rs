@@ -13,7 +13,7 @@ use super::held::Held;
 use super::link::Links;
 use super::values::{get, get_stored, held, read_in_place};
 use super::wave::{self, HelperFlag};
-use super::{arithmetic, payload, shared, textures};
+use super::{arithmetic, payload, search, shared, textures};
 use crate::immediate::BARRIER_BITS;
 use crate::operation::Operation;
 
@@ -84,6 +84,7 @@ impl Statements {
             Family::Mesh(MeshOp::MeshCounts) => return put_out(cx, Operation::SetMeshOutputCounts, value),
             Family::Mesh(MeshOp::MeshIndices) => return put_out(cx, Operation::EmitIndices, value),
             Family::Mesh(MeshOp::DispatchMesh) => return put_out(cx, Operation::DispatchMesh, value),
+            Family::Search(op) => search::write(cx, op, value).into(),
             Family::Link(op) => return self.links.write(cx, op, value),
             Family::Load(LoadOp::Instance) | Family::Control(_) => {
                 unreachable!("{op:?} is not made for DXIL")
@@ -97,6 +98,7 @@ impl Statements {
         let instruction = cx.function[value];
         let (operation, argument) = match op {
             WriteOp::Store => return textures::store(cx, value),
+            WriteOp::Feedback => return textures::feedback(cx, value),
             WriteOp::StoreArray => return self.arrays.store(cx, value),
             WriteOp::StoreMemory if is_shared(cx, value) => return shared::store(cx, value),
             WriteOp::StoreMemory => return self.stores.push(cx, value),

@@ -8,6 +8,7 @@ use super::code::{Argument, Arguments, Key, arguments, llvm_type};
 use super::context::Context;
 use super::held::Held;
 use super::values::{get, get_stored, handle};
+use crate::immediate::FEEDBACK;
 use crate::operation::Operation;
 
 /// The validator refuses a constant bias outside these.
@@ -110,6 +111,23 @@ fn sample(cx: &mut Context<'_>, op: FetchOp, value: Value, dimension: Dimension,
         push_padded(cx, all, access.clamp.as_slice(), 1);
     }
     operation
+}
+
+#[cold]
+pub fn feedback(cx: &mut Context<'_>, value: Value) {
+    let (sample, (objects, numbers)) = (cx.function[value].sampling(), cx.function.operands(value).split_at(3));
+    let (coordinates, mut rest) = numbers.split_at(cx.resource(objects[0]).dimension.coordinates().into());
+    let mut all: Arguments = objects.iter().map(|&object| handle(cx, object).into()).collect();
+    push_padded(cx, &mut all, coordinates, 4);
+    if sample == Op::SampleGradient {
+        push_padded(cx, &mut all, &rest[..2], 3);
+        push_padded(cx, &mut all, &rest[2..4], 3);
+        rest = &rest[4..];
+    }
+    // A clamp of 0 changes nothing.
+    let is_idle = sample != Op::SampleLevel && cx.function.constant(rest[rest.len() - 1]) == Some(0);
+    push_padded(cx, &mut all, &rest[..rest.len() - usize::from(is_idle)], rest.len());
+    cx.code.call(FEEDBACK.iter().find(|row| row.0 == sample).expect("it has a row").1, TypeId::VOID, &all);
 }
 
 /// Each of the two levels takes a call, which must stay where the gradient is.

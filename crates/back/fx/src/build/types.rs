@@ -154,6 +154,8 @@ pub fn object_type(kind: ObjectKind) -> Option<ObjectType> {
         | ObjectKind::ConstantBuffer
         | ObjectKind::TextureBuffer
         | ObjectKind::AccelerationStructure
+        | ObjectKind::RayQuery
+        | ObjectKind::Feedback(_)
         | ObjectKind::Descriptor
         | ObjectKind::Stream(_) => {
             return None;

@@ -145,6 +145,7 @@ impl<'a> Generator<'a> {
             | Family::Wave(_)
             | Family::Link(_)
             | Family::Mesh(_)
+            | Family::Search(_)
             | Family::Control(_) => None,
         };
         self.operands[value] = Some(result.ok_or(Unsupported(value))?);

@@ -43,6 +43,17 @@ pub struct Context<'a, 'b> {
     pub shared: IdVec<SharedId, Option<(Id, Option<Layout>)>>,
     /// Those of the parameters, and then of the calls.
     pub payloads: Vec<Payload>,
+    pub queries: Queries,
+}
+
+/// The ray queries of a body.
+#[derive(Default)]
+pub struct Queries {
+    /// The operand of each `NewQuery`, in order.
+    pub serials: Vec<Value>,
+    /// One for each, or an array of all if they `are_chosen` among.
+    pub variables: Vec<Id>,
+    pub are_chosen: bool,
 }
 
 impl<'a, 'b> Context<'a, 'b> {
@@ -58,6 +69,7 @@ impl<'a, 'b> Context<'a, 'b> {
             statuses: statuses.map(|status| (function.operand(status, 0), 0)).collect(),
             chosen: Vec::new(),
             payloads: Vec::new(),
+            queries: Queries::default(),
             arrays: IdVec::filled(function.storage.arrays.len(), None),
             shared: IdVec::filled(function.storage.shared.len(), None),
         }

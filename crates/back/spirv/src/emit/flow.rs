@@ -7,7 +7,7 @@ use spirv::{Capability, LoopControl, Op as Spv, SelectionControl};
 use super::context::Context;
 use super::pack::Pack;
 use super::values::{hold, kind_of, scalar, vector};
-use super::{arithmetic, atomic, image, matrix, memory, mesh, pack, ray, values, varyings, wave};
+use super::{arithmetic, atomic, image, matrix, memory, mesh, pack, ray, search, values, varyings, wave};
 use crate::extensions::{CLOCK, DEMOTE};
 use crate::lanes::Held;
 use crate::writer::{Id, Ids, Kind};
@@ -65,6 +65,7 @@ fn instruction(cx: &mut Context<'_, '_>, pack: &[Value]) {
         Family::Write(op) => return write(cx, op, pack),
         Family::Link(op) => return ray::write(cx, op, value),
         Family::Mesh(op) => return mesh::write(cx, op, pack),
+        Family::Search(op) => return search::write(cx, op, value),
         Family::Wave(op) => return wave::write(cx, op, pack),
         Family::Fetch(op) => return image::read(cx, op, value),
         Family::Query(op) => return image::measure(cx, op, value),
@@ -123,6 +124,7 @@ fn write(cx: &mut Context<'_, '_>, op: WriteOp, pack: &[Value]) {
         // Only Direct3D's debug layer acts on these.
         WriteOp::Message | WriteOp::Abort => return,
         WriteOp::Emit | WriteOp::Cut => return varyings::emit(cx, instruction.op, instruction.stream()),
+        WriteOp::Feedback => unreachable!("Vulkan's limits refuse it"),
         WriteOp::Atomic => atomic::operate(cx, value),
         WriteOp::Clock => {
             let scope = scalar(cx, cx.function.operand(value, 0));

@@ -1,5 +1,5 @@
 //! The functions. `flow` walks each body once, and `pack` finds the lanes of each vector operation, which then go
-//! together to `arithmetic`, `matrix`, `memory`, `atomic`, `image`, `ray`, `varyings` or `wave`.
+//! together to `arithmetic`, `matrix`, `memory`, `atomic`, `image`, `ray`, `search`, `varyings` or `wave`.
 
 mod arithmetic;
 mod atomic;
@@ -12,6 +12,7 @@ mod memory;
 mod mesh;
 mod pack;
 mod ray;
+mod search;
 mod values;
 mod varyings;
 mod wave;

@@ -19,6 +19,7 @@ pub mod lvalue;
 pub mod operator;
 pub mod raw;
 pub mod ray;
+pub mod search;
 pub mod state_value;
 mod writes;
 

@@ -2,6 +2,7 @@
 //! in the elaborator.
 
 pub use super::ray::RayCall;
+pub use super::search::SearchCall;
 pub use super::wave::{Among, Combiner, Wave};
 use hlslc_base::scalar;
 use hlslc_interface::{Dimension, Heap};
@@ -185,6 +186,8 @@ intrinsics! {
     MeshCounts
     /// `DispatchMesh(x, y, z, payload)`
     DispatchMesh
+    /// A method of a ray query or of a feedback map, which is its first argument.
+    Search(SearchCall)
     /// `GetAttributeAtVertex(input, vertex)`
     AttributeAtVertex
     /// `heap[index]`. The result has the type of the resource, or is a descriptor that nothing has converted.

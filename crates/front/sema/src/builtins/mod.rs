@@ -9,5 +9,6 @@ pub mod method;
 pub mod modifier;
 pub mod need;
 mod ray;
+pub mod search;
 pub(crate) mod unbuilt;
 pub mod wave;

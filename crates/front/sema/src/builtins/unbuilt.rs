@@ -2,10 +2,6 @@
 
 #[rustfmt::skip]
 const NAMES: &[&str] = &[
-    // Rays
-    "RayQuery", "AllocateRayQuery",
-    // Sampler feedback
-    "FeedbackTexture2D", "FeedbackTexture2DArray",
     // Work graphs
     "DispatchNodeInputRecord", "RWDispatchNodeInputRecord", "GroupNodeInputRecords", "RWGroupNodeInputRecords",
     "ThreadNodeInputRecord", "RWThreadNodeInputRecord", "EmptyNodeInput", "NodeOutput", "NodeOutputArray",

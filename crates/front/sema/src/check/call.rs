@@ -9,7 +9,7 @@ use super::declaration::function::complete_signature;
 use super::template::function::{Use, add_offer};
 use super::template::instance;
 use super::{Checker, expression, lookup, specifier, vulkan};
-use crate::build::{Call, access, conversion, invoke, state_value};
+use crate::build::{Call, access, conversion, invoke, search, state_value};
 use crate::builtins::intrinsic::IntrinsicRow;
 use crate::names::{Binding, Callee, Found, NameKind, OverloadId, SpaceId, SpaceKind, Within};
 use crate::overload::function::{Choice, choose, explain, takes_count};
@@ -292,6 +292,7 @@ fn call_method(
     let (object, name) = (conversion::open_buffer(&mut cx.build, object), segment.name);
     let call = Call { name, values };
     let mut owner = match cx.types().kind(cx.build.ty(object)) {
+        TypeKind::Object(ty) if ty.kind.takes_number() => return search::method(&mut cx.build, object, ty.kind, call),
         TypeKind::Object(ty) => {
             let type_argument = specifier::only_argument(cx, segment)?.map(|it| (it.ty, it.majority));
             return invoke::method(&mut cx.build, (object, ty), type_argument, call);

@@ -12,7 +12,7 @@ use crate::layout::{Layout, Packing};
 use super::call::Written;
 
 use super::{Checker, call, effect, lookup, specifier};
-use crate::build::{Chain, Items, Operation, access, bit_fields, conversion, operator, state_value};
+use crate::build::{Chain, Items, Operation, access, bit_fields, conversion, operator, search, state_value};
 use crate::constant;
 use crate::names::{Binding, Definition, NameKind, Within};
 use crate::report::{Checked, message};
@@ -462,6 +462,9 @@ pub fn initializer(cx: &mut Checker, initializer: ast::ExpressionId, ty: TypeId)
 
 /// `float4(a, b)`
 pub fn construct(cx: &mut Checker, ty: TypeId, arguments: Written, at: Location) -> Checked<ExpressionId> {
+    if arguments.is_empty() && ty.query_flags().is_some() {
+        return Ok(search::new_query(&mut cx.build, ty, at));
+    }
     // DXC takes one value for a struct too.
     let is_conversion = cx.language().has_cxx_grammar && arguments.len() == 1 && ty != TypeId::VOID;
     cx.forbid(ty.numeric().is_none() && !is_conversion, at, message::constructor_type)?;

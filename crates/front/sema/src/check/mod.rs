@@ -60,6 +60,9 @@ pub fn check(
         depth: 0,
     };
     vulkan::declare(&mut checker);
+    if checker.language().has_cxx_grammar {
+        specifier::declare_objects(&mut checker);
+    }
     declaration::check_all(&mut checker, ast.top_level);
     template::check_requested(&mut checker);
 

@@ -10,7 +10,7 @@ use super::template::instance;
 use super::{Checker, expression, lookup};
 use crate::build::{Builder, composite};
 use crate::builtins::need::Need;
-use crate::names::{Binding, Definition, NameKind, Specified};
+use crate::names::{Binding, Definition, Family, NameKind, Specified};
 use crate::overload::intrinsic::concrete_type;
 use crate::report::{Checked, message};
 use crate::tree::Modifiers;
@@ -20,6 +20,8 @@ use crate::types::{
 
 const LONGEST_ARRAY: i64 = 65536;
 const MOST_SAMPLES: i64 = 128;
+/// `RAY_FLAG_FORCE_OMM_2_STATE`
+const OF_MICROMAPS: u16 = 0x400;
 const OF_THE_TYPE: Modifiers =
     Modifiers::ROW_MAJOR.union(Modifiers::COLUMN_MAJOR).union(Modifiers::UNORM).union(Modifiers::SNORM);
 
@@ -256,12 +258,47 @@ pub fn object_instance(
     arguments: &[TypeOrValue],
     name: Name,
 ) -> Checked<Specified> {
+    if written.kind.takes_number() {
+        return of_number(cx, written, arguments, name.location).map(Specified::plain);
+    }
     let element = match *arguments {
         [] => None,
         [TypeOrValue::Type(element)] | [TypeOrValue::Type(element), _] => Some(element),
         _ => return cx.fail(message::wrong_template_argument(name.location, "a type")),
     };
     object(cx, written, element, arguments.get(1).copied(), name.location).map(Specified::plain)
+}
+
+/// Declares the templates whose argument is a number, if the source spells them. Vulkan has no sampler feedback.
+pub fn declare_objects(cx: &mut Checker) {
+    for (text, object) in ObjectType::of_numbers() {
+        let exists = object.kind == ObjectKind::RayQuery || !cx.language().has_vulkan_limits;
+        if let (true, Some(symbol)) = (exists, cx.ast.names.find(text)) {
+            let (name, binding) =
+                (Name { symbol, location: Location::NONE }, Binding::Template(Family::Object(object)));
+            cx.scopes.declare(NameKind::Type, Definition { name, binding });
+        }
+    }
+}
+
+/// A ray query has a second argument, which must be 0 before Shader Model 6.9.
+#[cold]
+fn of_number(cx: &mut Checker, written: ObjectType, arguments: &[TypeOrValue], at: Location) -> Checked<TypeId> {
+    let mut numbers = Vec::new();
+    for &argument in arguments {
+        let value = expression::of_argument(cx, argument)?;
+        numbers.push(cx.build.integer_value(value).and_then(|number| u16::try_from(number).ok()));
+    }
+    let number = match (written.kind, &numbers[..]) {
+        (_, []) => return cx.fail(message::missing_template_argument(at, written, 1)),
+        (ObjectKind::RayQuery, &[Some(flags)] | &[Some(flags), Some(0)]) if flags & OF_MICROMAPS == 0 => flags,
+        (ObjectKind::RayQuery, _) => {
+            return cx.fail(message::wrong_template_argument(at, "a constant of ray flags, without opacity micromaps"));
+        }
+        (_, &[Some(kind @ 0..=1)]) => kind,
+        _ => return cx.fail(message::wrong_template_argument(at, "a kind of sampler feedback")),
+    };
+    Ok(cx.build.program.types.intern(TypeKind::Object(Object { number, ..Object::plain(written.kind) })))
 }
 
 fn object(
@@ -280,7 +317,7 @@ fn object(
         let Some(count @ 0..=MOST_SAMPLES) = cx.build.integer_value(count) else {
             return cx.fail(message::invalid_sample_count(at));
         };
-        object.samples = count as u8;
+        object.number = count as u16;
     }
     let ty = cx.build.program.types.intern(TypeKind::Object(object));
     composite::within_limits(&mut cx.build, ty, at)

@@ -102,7 +102,7 @@ pub fn object(types: &Types, object: Object, location: Location) -> Option<Resou
         resource.flags.set(ResourceFlags::HALF, scalar == ScalarType::Half || scalar.size() == 2);
         resource.flags.set(ResourceFlags::WIDE, scalar.is_integer() && scalar.size() == 8);
         resource.flags.set(ResourceFlags::MINIMUM_PRECISION, scalar.is_minimum_precision());
-        resource.samples = object.samples.into();
+        resource.samples = object.number.into();
         resource.components = (size() / TEXEL_COMPONENT.min(scalar.size())) as u8;
         resource.return_type = match (object.normalization, scalar) {
             (Normalization::Unsigned, _) => ReturnType::Unorm,
@@ -114,6 +114,8 @@ pub fn object(types: &Types, object: Object, location: Location) -> Option<Resou
         };
     } else if resource.kind.is_structured() {
         resource.stride = size();
+    } else if let ObjectKind::Feedback(dimension) = object.kind {
+        (resource.dimension, resource.samples) = (dimension, object.number.into());
     }
     Some(resource)
 }
@@ -233,7 +235,12 @@ fn resource_kind(kind: ObjectKind) -> Option<ResourceKind> {
         ObjectKind::ConsumeBuffer => ResourceKind::ConsumeView,
         ObjectKind::ConstantBuffer => ResourceKind::ConstantBuffer,
         ObjectKind::TextureBuffer => ResourceKind::TextureBuffer,
-        ObjectKind::Descriptor | ObjectKind::Stream(_) | ObjectKind::String | ObjectKind::Effect(_) => return None,
+        ObjectKind::Feedback(_) => ResourceKind::FeedbackView,
+        ObjectKind::Descriptor
+        | ObjectKind::RayQuery
+        | ObjectKind::Stream(_)
+        | ObjectKind::String
+        | ObjectKind::Effect(_) => return None,
     })
 }
 

@@ -19,6 +19,9 @@ pub(super) const FIRST_INTERNED: usize = NUMERIC_COUNT + 2;
 const FIRST_ENUM: usize = 1 << 30;
 const SCOPED: usize = NUMERIC_COUNT.next_power_of_two();
 
+/// That of a `RayQuery` lies below those, and holds its flags.
+const FIRST_QUERY: usize = FIRST_ENUM - (1 << u16::BITS);
+
 static NUMERICS: [Numeric; NUMERIC_COUNT] = {
     let mut all = [Numeric { scalar: ScalarType::Bool, shape: Shape::Scalar }; NUMERIC_COUNT];
     let mut index = 0;
@@ -61,6 +64,16 @@ impl TypeId {
     #[inline]
     pub fn numeric(self) -> Option<Numeric> {
         NUMERICS.get(if self.is_enum() { self.index() % SCOPED } else { self.index() }).copied()
+    }
+
+    pub(super) fn of_query(flags: u16) -> Self {
+        Self::new(FIRST_QUERY + usize::from(flags))
+    }
+
+    /// The argument of a `RayQuery`.
+    #[inline]
+    pub fn query_flags(self) -> Option<u16> {
+        u16::try_from(self.index().wrapping_sub(FIRST_QUERY)).ok()
     }
 
     /// Only the checker meets enums: it leaves their underlying types in the program.

@@ -39,13 +39,13 @@ pub struct Object {
     /// The layout of `element`, if it is a matrix.
     pub majority: Majority,
     pub normalization: Normalization,
-    /// The sample count of a multisampled texture. Zero if it is not given.
-    pub samples: u8,
+    /// The sample count of a multisampled texture, the flags of a ray query or the kind of feedback. Zero if not given.
+    pub number: u16,
 }
 
 impl Object {
     pub const fn plain(kind: ObjectKind) -> Self {
-        Self { kind, element: TypeId::VOID, majority: Majority::Column, normalization: Normalization::None, samples: 0 }
+        Self { kind, element: TypeId::VOID, majority: Majority::Column, normalization: Normalization::None, number: 0 }
     }
 }
 
@@ -135,8 +135,12 @@ pub struct Types {
 }
 
 impl Types {
-    fn interned(&self, ty: TypeId) -> Option<&Interned> {
-        self.interned.get(ty.index().wrapping_sub(FIRST_INTERNED))
+    #[inline]
+    fn interned(&self, ty: TypeId) -> Option<Interned> {
+        self.interned.get(ty.index().wrapping_sub(FIRST_INTERNED)).copied().or_else(|| {
+            let kind = TypeKind::Object(Object { number: ty.query_flags()?, ..Object::plain(ObjectKind::RayQuery) });
+            Some(Interned { kind, components: 1, contents: Contents::OBJECTS, depth: 1 })
+        })
     }
 
     #[inline]
@@ -178,6 +182,12 @@ impl Types {
 
     pub fn has_objects(&self, ty: TypeId) -> bool {
         self.contents(ty).contains(Contents::OBJECTS)
+    }
+
+    pub fn has_queries(&self, ty: TypeId) -> bool {
+        let leaf = self.innermost(ty).0;
+        self.has_objects(ty)
+            && (leaf.query_flags().is_some() || self.fields(leaf).iter().any(|field| self.has_queries(field.ty)))
     }
 
     /// How many arrays, structs and bases nest in it.
@@ -300,6 +310,8 @@ impl Types {
     pub(crate) fn intern(&mut self, kind: TypeKind) -> TypeId {
         if let Some(&known) = self.ids.get(&kind) {
             return known;
+        } else if let TypeKind::Object(Object { kind: ObjectKind::RayQuery, number, .. }) = kind {
+            return TypeId::of_query(number);
         }
         debug_assert!(!matches!(kind, TypeKind::Void | TypeKind::Numeric(_)));
         let id = TypeId::new(FIRST_INTERNED + self.interned.len());
@@ -398,6 +410,9 @@ impl TypeId {
             }
             TypeKind::Struct(id) | TypeKind::Interface(id) => {
                 types.structs[id].name.map_or("<unnamed>", |name| &names[name]).to_owned() + &types.structs[id].suffix
+            }
+            TypeKind::Object(Object { kind, number, .. }) if kind.takes_number() => {
+                format!("{}<{number}>", kind.spelling())
             }
             TypeKind::Object(Object { kind, element: TypeId::VOID, .. }) => kind.spelling(),
             TypeKind::Object(object) => {

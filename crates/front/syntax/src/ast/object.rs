@@ -22,6 +22,8 @@ pub(crate) enum Template {
     Element,
     /// `<element>` or `<element, samples>`
     Sampled,
+    /// `<number>`
+    Number,
 }
 
 /// Which languages have a type.
@@ -124,11 +126,23 @@ pub(crate) const OBJECTS_OF_DXC: &[(&str, ObjectKind, Template, Dialect)] = {
     ]
 };
 
+/// The parser takes their names for those of any template, so that a namespace may have its own.
+const OBJECTS_OF_NUMBERS: &[(&str, ObjectKind, Template, Dialect)] = &[
+    ("RayQuery", ObjectKind::RayQuery, Template::Number, Dialect::All),
+    ("FeedbackTexture2D", ObjectKind::Feedback(Dimension::Texture2D), Template::Number, Dialect::All),
+    ("FeedbackTexture2DArray", ObjectKind::Feedback(Dimension::Texture2DArray), Template::Number, Dialect::All),
+];
+
 fn rows() -> impl Iterator<Item = &'static (&'static str, ObjectKind, Template, Dialect)> {
-    OBJECTS.iter().chain(OBJECTS_OF_DXC)
+    OBJECTS.iter().chain(OBJECTS_OF_DXC).chain(OBJECTS_OF_NUMBERS)
 }
 
 impl ObjectType {
+    /// Those whose argument is a number, with their names.
+    pub fn of_numbers() -> impl Iterator<Item = (&'static str, Self)> {
+        OBJECTS_OF_NUMBERS.iter().map(|&(name, kind, template, dialect)| (name, Self { kind, template, dialect }))
+    }
+
     /// Whether its name alone is a template, and no type.
     pub fn needs_element(self) -> bool {
         matches!(self.template, Template::Element | Template::Sampled)
@@ -156,6 +170,9 @@ pub enum ObjectKind {
     TextureBuffer,
     Stream(StreamKind),
     AccelerationStructure,
+    RayQuery,
+    /// A map of sampler feedback.
+    Feedback(Dimension),
     /// `texture`, without a dimension or methods.
     UntypedTexture,
     /// An element of a heap, before it is converted to the type of its resource.
@@ -179,6 +196,10 @@ impl ObjectKind {
         Some(ObjectType { kind, template, dialect })
     }
 
+    pub const fn takes_number(self) -> bool {
+        matches!(self, Self::RayQuery | Self::Feedback(_))
+    }
+
     /// That of a texture or a typed buffer.
     pub const fn dimension(self) -> Dimension {
         if let Self::Texture(dimension, _) = self { dimension } else { Dimension::None }
@@ -191,10 +212,10 @@ impl ObjectKind {
             Self::Texture(_, permission) | Self::StructuredBuffer(permission) | Self::ByteAddressBuffer(permission) => {
                 Some(if permission.is_writable() { b'u' } else { b't' })
             }
-            Self::AppendBuffer | Self::ConsumeBuffer => Some(b'u'),
+            Self::AppendBuffer | Self::ConsumeBuffer | Self::Feedback(_) => Some(b'u'),
             Self::ConstantBuffer => Some(b'b'),
             Self::TextureBuffer | Self::UntypedTexture | Self::AccelerationStructure => Some(b't'),
-            Self::Descriptor | Self::Stream(_) | Self::String | Self::Effect(_) => None,
+            Self::Descriptor | Self::RayQuery | Self::Stream(_) | Self::String | Self::Effect(_) => None,
         }
     }
 }

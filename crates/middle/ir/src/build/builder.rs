@@ -291,6 +291,13 @@ impl Builder {
         self.emit(Instruction::of(Op::Instance).with_pointer(pointer).with_instance_field(field), &[element])
     }
 
+    /// A ray query that no other request gives.
+    #[cold]
+    pub fn new_query(&mut self, flags: u32) -> Value {
+        let serial = self.int(self.size() as u32);
+        self.emit(Instruction::of(Op::NewQuery).with_bits(flags), &[serial])
+    }
+
     pub fn shared(&mut self, shared: SharedId) -> Value {
         self.emit(Instruction::of(Op::Shared).with_shared(shared), &[])
     }

@@ -2,7 +2,7 @@
 
 use super::numbering::Numbering;
 use crate::function::{Function, Instruction, Value};
-use crate::op::Op;
+use crate::op::{Family, Op};
 
 /// How many writes a load looks back over, which makes its cost a constant.
 const REACH: usize = 96;
@@ -42,9 +42,12 @@ impl Writes {
 
 fn overlap(function: &Function, write: Value, load: &Instruction, operands: &[Value]) -> Overlap {
     let (store, stored) = (&function[write], function.operands(write));
+    let is_search = |op: Op| matches!(op.family(), Family::Search(_));
     match (store.op, load.op) {
         (_, Op::Instance) => Overlap::None,
         (Op::Loop, _) => Overlap::Possible,
+        (op, Op::QueryValue) if is_search(op) => Overlap::Possible,
+        (op, other) if is_search(op) || other == Op::QueryValue => Overlap::None,
         (Op::StoreArray, Op::LoadArray) if (store.array(), store.column()) == (load.array(), load.column()) => {
             indexes_overlap(function, stored[0], operands[0])
         }

@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 use hlslc_base::id::List;
 use hlslc_base::source::Location;
-use hlslc_interface::{ImportId, PointerId, REGISTER_BYTES, RayValue, ResourceId, TypeId, WORD_BYTES};
+use hlslc_interface::{ImportId, PointerId, QueryValue, REGISTER_BYTES, RayValue, ResourceId, TypeId, WORD_BYTES};
 
 use super::ids::{ArrayId, MessageId, SharedId, Value};
 use super::payload::{AtomicOp, Barrier, Hint, InstanceField, Packed, VaryingComponent};
@@ -129,7 +129,7 @@ macro_rules! fields {
 }
 
 fields! {
-    /// Of a constant, with zeros above those of its type. True is all ones.
+    /// Of a constant, with zeros above those of its type. True is all ones. Or the flags of a ray query.
     Bits: pub bits, with_bits: u32 in immediate;
     /// Tells apart the undefined values that carry a diagnostic. The others have 0.
     Serial: pub(crate) serial, with_serial: u32 in immediate;
@@ -160,6 +160,9 @@ fields! {
     Place: pub place, with_place: u32 in immediate;
     Import: pub import, with_import: ImportId in immediate;
     Ray: pub ray_value, with_ray_value: RayValue in detail;
+    Asked: pub query_value, with_query_value: QueryValue in detail;
+    /// The sample that feedback is about.
+    Sampling: pub sampling, with_sampling: Op in detail;
     Stream: pub stream, with_stream: u32 in immediate;
     Barrier: pub barrier, with_barrier: Barrier in immediate;
     Message: pub message, with_message: MessageId in immediate;

@@ -1,7 +1,7 @@
 //! The types of what an instruction holds beside its operands, and how each is packed.
 
 use bitflags::bitflags;
-use hlslc_interface::{ImportId, PointerId, RayValue, ResourceId, Signature, TypeId, VaryingId};
+use hlslc_interface::{ImportId, PointerId, QueryValue, RayValue, ResourceId, Signature, TypeId, VaryingId};
 
 use super::ids::{ArrayId, MessageId, SharedId, Value};
 use crate::op::Op;
@@ -105,7 +105,7 @@ packed! {
     Value, ResourceId, PointerId, SharedId, ArrayId, MessageId, TypeId, ImportId:
         |it| it.index() as u32, |bits| Self::new(bits as usize);
     Barrier: |it| it.bits(), |bits| Self::from_bits_retain(bits);
-    Hint, AtomicOp, InstanceField, Op, RayValue: |it| it as u32, |bits| Self::ALL[bits as usize];
+    Hint, AtomicOp, InstanceField, Op, RayValue, QueryValue: |it| it as u32, |bits| Self::ALL[bits as usize];
     VaryingComponent: |it| (it.varying.index() as u32) << 4 | (it.signature as u32) << 2 | u32::from(it.component),
         |bits| Self {
             signature: Self::SIGNATURES[(bits >> 2 & 3) as usize],

@@ -73,12 +73,12 @@ pub enum MeshWord {
     Payload { offset: u32 },
 }
 
-/// A `Call`, `TraceRay`, `CallShader` or `ReportHit`, with the bits of its operands.
+/// A `Call`, `TraceRay`, `CallShader`, `ReportHit` or `Feedback`, or a step of a ray query, with the bits of its operands.
 #[derive(Clone, Debug)]
 pub struct Callout {
     pub op: Op,
     pub import: Option<ImportId>,
-    pub scene: Option<Handle>,
+    pub objects: Vec<Handle>,
     /// Those that are set, each with its position among the scalars.
     pub scalars: Vec<(u32, Type, u64)>,
 }
@@ -157,7 +157,7 @@ pub trait Environment {
         0
     }
 
-    /// Gives a number that stands for all that comes back. For a `ReportHit` its lowest bit is the result.
+    /// Gives a number that stands for all that comes back. For a `ReportHit` or a `Proceed` its lowest bit is the result.
     fn call(&mut self, _invocation: usize, _callout: &Callout) -> u64 {
         0
     }

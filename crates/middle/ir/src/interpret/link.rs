@@ -4,7 +4,7 @@ use super::arithmetic::mask;
 use super::environment::{Callout, Environment, Event};
 use super::state::Values;
 use crate::function::{Function, Value};
-use crate::op::{LinkOp, Op};
+use crate::op::LinkOp;
 use crate::types::Type;
 
 pub(super) fn execute(
@@ -22,15 +22,8 @@ pub(super) fn execute(
         }
         LinkOp::RayValue => environment.ray_value(invocation, instruction.ray_value(), instruction.place()).into(),
         LinkOp::Call | LinkOp::TraceRay | LinkOp::CallShader | LinkOp::ReportHit => {
-            let (scene, scalars) = operands.split_at(usize::from(op == LinkOp::TraceRay));
-            let set = (0..).zip(scalars).filter(|&(_, &scalar)| function[scalar].op != Op::Undefined);
-            let callout = Callout {
-                op: instruction.op,
-                import: if op == LinkOp::Call { Some(instruction.import()) } else { None },
-                scene: scene.first().map(|&scene| values.handle(scene, invocation)),
-                scalars: set.map(|(position, &it)| (position, function[it].ty, values.get(it, invocation))).collect(),
-            };
-            environment.call(invocation, &callout)
+            let import = if op == LinkOp::Call { Some(instruction.import()) } else { None };
+            environment.call(invocation, &Callout { import, ..values.callout(function, value, invocation) })
         }
         LinkOp::Answer | LinkOp::IgnoreHit | LinkOp::AcceptHit => {
             let event = match *operands {

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::arithmetic::{compute, mask};
 use super::environment::{Environment, Event, Handle, Inexact, Schedule, Word};
 use super::plan::Plan;
+use super::search::Queries;
 use super::state::{Memory, Values, WORD_BYTES, from_words, words_of};
 use super::wave::Wave;
 use super::{link, mesh};
@@ -32,6 +33,7 @@ pub fn interpret(
         environment,
         values: Values::new(function, invocations),
         memory: Memory::default(),
+        queries: Queries::default(),
         is_discarded: vec![false; invocations],
         together: Vec::new(),
         trips: 0,
@@ -75,6 +77,7 @@ struct Machine<'a> {
     environment: &'a mut dyn Environment,
     values: Values,
     memory: Memory,
+    queries: Queries,
     /// A discarded pixel runs on for its neighbours' sake, without effects.
     is_discarded: Vec<bool>,
     /// The invocations that have met at the instruction which is running, in order.
@@ -212,6 +215,9 @@ impl Machine<'_> {
                 let state = (&self.values, &mut self.memory);
                 mesh::execute((op, value), invocation, self.function, state, self.environment);
                 0
+            }
+            Family::Search(op) => {
+                self.queries.execute((op, value), invocation, self.function, &self.values, self.environment)
             }
             Family::Fetch(_) | Family::Query(_) => {
                 let results = self.environment.access(&self.values.request(self.function, value, invocation));
@@ -354,6 +360,9 @@ impl Machine<'_> {
                 self.store(self.handle(value, invocation), self.address(value, invocation), bits, ty)
             }
             WriteOp::Store => _ = self.environment.access(&self.values.request(function, value, invocation)),
+            WriteOp::Feedback => {
+                _ = self.environment.call(invocation, &self.values.callout(function, value, invocation))
+            }
             WriteOp::Atomic => return self.atomic(value, &function.access(value), invocation),
             WriteOp::IncrementCounter => return self.environment.count(self.handle(value, invocation), 1).into(),
             WriteOp::DecrementCounter => {

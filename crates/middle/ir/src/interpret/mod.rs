@@ -11,6 +11,7 @@ mod link;
 mod machine;
 mod mesh;
 mod plan;
+mod search;
 mod state;
 #[cfg(test)]
 mod tests;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::arithmetic;
-use super::environment::{Handle, Request, Word, Words};
+use super::environment::{Callout, Handle, Request, Word, Words};
 use crate::function::{ArrayId, Function, Instruction, SharedId, Value};
 use crate::op::Op;
 use crate::types::Type;
@@ -56,6 +56,19 @@ impl Values {
         };
         let [near, far] = [from, from + step].map(|it| self.get(value, it.min(self.invocations - 1)));
         arithmetic::write(arithmetic::read(far) - arithmetic::read(near))
+    }
+
+    /// One with no import.
+    pub fn callout(&self, function: &Function, value: Value, invocation: usize) -> Callout {
+        let (objects, scalars): (Vec<_>, Vec<_>) =
+            function.operands(value).iter().partition(|&&it| function[it].ty == Type::Object);
+        let set = (0..).zip(scalars).filter(|&(_, scalar): &(u32, Value)| function[scalar].op != Op::Undefined);
+        Callout {
+            op: if function[value].op == Op::Feedback { function[value].sampling() } else { function[value].op },
+            import: None,
+            objects: objects.into_iter().map(|it| self.handle(it, invocation)).collect(),
+            scalars: set.map(|(position, it)| (position, function[it].ty, self.get(it, invocation))).collect(),
+        }
     }
 
     pub fn request(&self, function: &Function, value: Value, invocation: usize) -> Request {

@@ -70,7 +70,7 @@ pub enum Operands {
 pub enum Field {
     Bits, Serial, Poison, Varying, Used, Resource, Shared, Pointer, Binding, Offset, Component, Array, Column, Channel,
     Atomic, Stream, Barrier, Message, Hint, Default, Shape, Next, Exits, Edge, Vector, Layout, Alignment, Combiner,
-    Place, Import, Ray,
+    Place, Import, Ray, Asked, Sampling,
 }
 
 bitflags! {

@@ -7,5 +7,5 @@ pub use columns::FETCH_COST;
 pub(crate) use columns::{Class, Field, Operands};
 pub use table::{
     ControlOp, ConvertOp, DeviceOp, Family, FetchOp, FloatOp, IntegerOp, LinkOp, LoadOp, MeshOp, MoveOp, NameOp, Op,
-    QueryOp, WaveOp, WriteOp,
+    QueryOp, SearchOp, WaveOp, WriteOp,
 };

@@ -278,6 +278,8 @@ opcodes! {
         Abort            "abort"             () -> Void            {}             [WRITES]          0 1     SYSTEM;
         /// (scope, as SPIR-V numbers them). A time, which keeps its place among the effects.
         Clock            "clock"             (Int) -> Int64        {}             [WRITES]          0 1     WIDTHS;
+        /// (map, texture, sampler, coordinates, then what the sample takes of a level, gradients and a clamp)
+        Feedback         "feedback"          [Passed] -> Void      {Sampling}     [WRITES]          0 FETCH RAYS;
     }
     /// Passes values between the functions of libraries, or the stages of ray tracing. Scalars are named by their
     /// [places](hlslc_interface::Routine).
@@ -313,6 +315,22 @@ opcodes! {
         MeshIndices  "mesh_indices"  (Int, Int, Int, Int) -> Void    {Used}    [WRITES] 0 1 WAVES;
         /// (groups in x, y and z, [payload](crate::Payload)). It waits for every thread, and the first one counts.
         DispatchMesh "dispatch_mesh" (Int, Int, Int, Object) -> Void {}        [WRITES] 0 1 WAVES;
+    }
+    /// Traces a ray step by step. A query is named by an integer, with which nothing is computed.
+    Search(SearchOp) {
+        /// (a constant that no other query has). The bits are flags for all of its rays.
+        NewQuery    "new_query"    (Int) -> Int       {Bits}        []                0 1     RAYS;
+        /// (query, scene, flags, mask, origin xyz, least t, direction xyz, greatest t)
+        StartSearch "start_search" [Passed] -> Void   {}            [WRITES CLOBBERS] 0 FETCH RAYS;
+        /// (query). Whether there is another candidate.
+        Proceed     "proceed"      (Int) -> Bool      {}            [WRITES CLOBBERS] 0 FETCH RAYS;
+        EndSearch   "end_search"   (Int) -> Void      {}            [WRITES CLOBBERS] 0 1     RAYS;
+        /// (query). The candidate is a triangle.
+        Commit      "commit"       (Int) -> Void      {}            [WRITES CLOBBERS] 0 1     RAYS;
+        /// (query, t). The candidate is procedural.
+        CommitAt    "commit_at"    (Int, Float) -> Void {}          [WRITES CLOBBERS] 0 1     RAYS;
+        /// (query, a constant: 1 for the committed hit, and else 0)
+        QueryValue  "query_value"  (Int, Int) -> Cell {Asked Place} [READS]           0 FETCH RAYS;
     }
     /// Gives a function its structure. A `Void` operand is the opening marker of a construct.
     Control(ControlOp) {

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::slice::Iter;
 
-use hlslc_interface::{RayValue, VaryingId};
+use hlslc_interface::{QueryValue, RayValue, VaryingId};
 
 use crate::function::{AtomicOp, Hint, InstanceField, Instruction, Marks, VaryingComponent};
 use crate::op::{Field, Op};
@@ -33,6 +33,8 @@ pub(super) fn spell(instruction: &Instruction, field: Field) -> Option<String> {
         Field::Atomic => format!("{:?}", instruction.atomic_op()),
         Field::Combiner => format!("{:?}", instruction.combiner()),
         Field::Ray => format!("{:?}", instruction.ray_value()),
+        Field::Asked => format!("{:?}", instruction.query_value()),
+        Field::Sampling => format!("{:?}", instruction.sampling()),
         Field::Hint => format!("{:?}", instruction.hint()),
         Field::Default => "default".into(),
         _ => instruction.packed(field).to_string(),
@@ -55,6 +57,8 @@ pub(super) fn read(instruction: Instruction, field: Field, words: &mut Iter<'_, 
         Field::Atomic => instruction.with_atomic_op(named(&AtomicOp::ALL, word)?),
         Field::Combiner => instruction.with_combiner(named(Op::ALL, word)?),
         Field::Ray => instruction.with_ray_value(named(&RayValue::ALL, word)?),
+        Field::Asked => instruction.with_query_value(named(&QueryValue::ALL, word)?),
+        Field::Sampling => instruction.with_sampling(named(Op::ALL, word)?),
         Field::Hint => instruction.with_hint(named(&Hint::ALL, word)?),
         Field::Default => instruction.with_default(true),
         _ => instruction.with_packed(field, word.parse().ok()?),

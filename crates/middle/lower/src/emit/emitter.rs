@@ -246,11 +246,16 @@ impl<'a> Emitter<'a> {
         self.resources.describe(Layout { ty, majority, packing: Packing::Tight }, &mut self.interface)
     }
 
-    /// A value of `ty` whose components each come from `make`.
+    /// A value of `ty` whose components each come from `make`, but for ray queries, which are new.
     pub fn filled(&mut self, ty: TypeId, mut make: impl FnMut(&mut Builder, Type) -> Value) -> Result<Values> {
         self.spend(self.types.components(ty))?;
         let mut values = Values::new();
-        self.types.for_each_component(ty, &mut |component| values.push(make(&mut self.builder, ir_type(component))));
+        self.types.for_each_component(ty, &mut |component| {
+            values.push(match component.query_flags() {
+                Some(flags) => self.builder.new_query(flags.into()),
+                None => make(&mut self.builder, ir_type(component)),
+            })
+        });
         Ok(values)
     }
 

@@ -31,9 +31,13 @@ pub fn scalar_type(scalar: ScalarType) -> Type {
     }
 }
 
-/// The type of each component of a numeric type or an object.
+/// The type of each component of a numeric type or an object. A ray query is an integer that names it.
 pub fn ir_type(ty: TypeId) -> Type {
-    ty.numeric().map_or(Type::Object, |numeric| scalar_type(numeric.scalar))
+    match ty.numeric() {
+        Some(numeric) => scalar_type(numeric.scalar),
+        None if ty.query_flags().is_some() => Type::Int,
+        None => Type::Object,
+    }
 }
 
 /// Whether nothing was assigned, and no diagnostic hangs on that yet.

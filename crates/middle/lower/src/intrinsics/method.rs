@@ -156,7 +156,7 @@ fn texture_dimensions(code: &mut Emitter<'_>, dimension: Dimension, arguments: &
     if arguments.call.outputs.len() > values.len() {
         values.push(if dimension.is_multisampled() && !code.target.indexes_samples {
             // No instruction asks for it, and the declaration says it.
-            let declared = code.builder.int(arguments.object.samples.into());
+            let declared = code.builder.int(arguments.object.number.into());
             as_type(code, ty, declared)
         } else if dimension.is_multisampled() {
             code.builder.access(Instruction::new(Op::SampleCount, ty), &resource)

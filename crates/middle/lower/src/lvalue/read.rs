@@ -72,8 +72,8 @@ fn load_cell(code: &mut Emitter<'_>, array: MemoryArray, row: Value, component: 
 }
 
 fn read_local(variables: &Variables, code: &mut Emitter<'_>, lvalue: &Lvalue, local: Local) -> Values {
-    each(code, lvalue, |code, component, ty| match variables.array_at(code.types, local, component) {
-        Some(array) if ty != Type::Object => {
+    each(code, lvalue, |code, component, ty| match variables.cell_at(code.types, local, component) {
+        Some(array) => {
             let row = row(code, lvalue, row_layout(code.types, array.ty), array.first);
             load_cell(code, array, row, component, ty)
         }

@@ -81,6 +81,17 @@ impl Variables {
         if component < array.first + types.components(array.ty) { Some(array) } else { None }
     }
 
+    /// The same, but for an object, which stays in its slot.
+    #[inline]
+    pub(super) fn cell_at(&self, types: &Types, local: Local, component: u32) -> Option<MemoryArray> {
+        let array = self.array_at(types, local, component)?;
+        if types.has_objects(local.ty) && types.component_scalar(local.ty, component).is_none() {
+            None
+        } else {
+            Some(array)
+        }
+    }
+
     pub(super) fn has_arrays(&self, variable: VariableId) -> bool {
         !self.arrays.is_empty() && self.arrays.range((variable, 0)..=(variable, u32::MAX)).next().is_some()
     }
@@ -104,10 +115,7 @@ impl Variables {
             if code.types.contents(local.ty).contains(Contents::STREAMS) {
                 continue;
             }
-            let in_use = |&component: &u32| {
-                self.array_at(code.types, local, component).is_none()
-                    || ir_type(code.types.component_type(local.ty, component)) == Type::Object
-            };
+            let in_use = |&component: &u32| self.cell_at(code.types, local, component).is_none();
             slots.extend(components.filter(in_use).map(|component| local.first.plus(component as usize)));
         }
         slots.sort();

@@ -60,8 +60,7 @@ fn store_values(store: &mut Store, code: &mut Emitter<'_>, lvalue: &Lvalue, valu
 
 fn store_local(variables: &Variables, code: &mut Emitter<'_>, lvalue: &Lvalue, local: Local, values: &[Value]) {
     for (component, &value) in (0..values.len() as u32).map(|component| lvalue.component(component)).zip(values) {
-        let ty = code[value].ty;
-        match if ty == Type::Object { None } else { variables.array_at(code.types, local, component) } {
+        match variables.cell_at(code.types, local, component) {
             None => code.slots.set(local.first.plus(component as usize), value),
             Some(_) if is_unset(code, value) => {}
             Some(array) => {

@@ -1,5 +1,6 @@
 //! The entry point: its parameters become inputs and uniforms, and its results become outputs.
 
+use hlslc_diagnostics::message::sema::uniform_query;
 use hlslc_ir::{Body, Builder, Phase};
 use hlslc_sema::tree::{Direction, FunctionId, Modifiers, VariableId};
 use hlslc_sema::types::{ArrayRole, Contents, TypeId};
@@ -85,6 +86,7 @@ fn declare_parameter(cx: &mut Walker<'_>, id: VariableId) -> Result<()> {
     let parameter = &cx.program[id];
     let (contents, direction) = (cx.types.contents(parameter.ty), parameter.modifiers.direction());
     cx.code.begin_operation(parameter.location);
+    ensure!(!cx.types.has_queries(parameter.ty), uniform_query(parameter.location, cx.code.name(parameter.name)));
     if parameter.modifiers.intersects(Modifiers::MESH) {
         return mesh::declare_parameter(cx, id);
     }

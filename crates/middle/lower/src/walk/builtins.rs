@@ -12,7 +12,7 @@ use super::expression::{evaluate, scalar};
 use super::locate::locate_target;
 use super::unrolling::note_needed_constant;
 use super::walker::Walker;
-use super::{link, mesh};
+use super::{link, mesh, search};
 use crate::emit::{Values, ir_type, is_unset};
 use crate::entry::geometry;
 use crate::error::{Result, fail, message};
@@ -28,6 +28,7 @@ pub fn intrinsic(cx: &mut Walker<'_>, node: &Expression, which: Intrinsic, argum
         Intrinsic::Ray(call) => return link::ray(cx, node, call, arguments),
         Intrinsic::MeshCounts => return mesh::set_counts(cx, node.location, arguments).map(|()| Values::new()),
         Intrinsic::DispatchMesh => return mesh::dispatch(cx, node.location, arguments).map(|()| Values::new()),
+        Intrinsic::Search(call) => return search::method(cx, node, call, arguments),
         _ => {}
     }
     let mut call = Call { intrinsic: which, result: node.ty, arguments, operands: Default::default() };

@@ -6,7 +6,7 @@ use hlslc_interface::{Formal, Routine};
 use hlslc_ir::{Builder, Instruction, Op, Type, Value};
 use hlslc_sema::intrinsic::RayCall;
 use hlslc_sema::tree::{Argument, Direction, Expression, FunctionId, Modifiers, VariableId};
-use hlslc_sema::types::{Majority, TypeId};
+use hlslc_sema::types::{Majority, Shape, TypeId};
 use hlslc_target::Stage;
 
 use super::expression::evaluate;
@@ -26,6 +26,8 @@ fn describe(code: &mut Emitter<'_>, id: FunctionId) -> Result<Routine> {
     let (program, function) = (code.program, &code.program[id]);
     let (name, parameters) = (code.name(function.name), &program[function.parameters]);
     let types = parameters.iter().map(|&parameter| program[parameter].ty).chain([function.return_type]);
+    let passes_query = types.clone().any(|ty| code.types.has_queries(ty));
+    ensure!(!passes_query, not_built(code.location(), "a RayQuery that passes between libraries"));
     ensure!(!types.into_iter().any(|ty| code.types.has_objects(ty)), message::linked_object(code.location(), name));
     let formal = |&id: &VariableId| Formal {
         name: code.name(program[id].name).into(),
@@ -151,6 +153,12 @@ pub fn import(cx: &mut Walker<'_>, node: &Expression, id: FunctionId, arguments:
     take_back(cx, call, &outputs, 0).map(|()| result)
 }
 
+/// Each component of a value of a ray. A matrix of four rows is the transpose.
+pub fn ask(builder: &mut Builder, asked: Instruction, operands: &[Value], shape: Shape) -> Values {
+    let place = |at: u32| if shape.rows() == 4 { at % 3 * 4 + at / 3 } else { at };
+    (0..shape.components()).map(|at| builder.emit(asked.with_place(place(at)), operands)).collect()
+}
+
 #[cold]
 #[inline(never)]
 pub fn ray(cx: &mut Walker<'_>, node: &Expression, which: RayCall, arguments: &[Argument]) -> Result<Values> {
@@ -164,10 +172,7 @@ pub fn ray(cx: &mut Walker<'_>, node: &Expression, which: RayCall, arguments: &[
         RayCall::Value(value) => {
             let (asked, shape) =
                 (Instruction::new(Op::RayValue, ir_type(node.ty)).with_ray_value(value), shape_of(node.ty));
-            let place = |at: u32| if shape.rows() == 4 { at % 3 * 4 + at / 3 } else { at };
-            return Ok((0..shape.components())
-                .map(|at| cx.code.builder.emit(asked.with_place(place(at)), &[]))
-                .collect());
+            return Ok(ask(&mut cx.code.builder, asked, &[], shape));
         }
         RayCall::Ignore | RayCall::Accept => {
             if cx.code.is_reachable() {

@@ -12,6 +12,7 @@ mod link;
 mod locate;
 mod loops;
 mod mesh;
+mod search;
 mod single_trip;
 mod statement;
 mod switch;

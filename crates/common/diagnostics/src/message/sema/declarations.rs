@@ -20,6 +20,7 @@ table! {
     Strict 3008 misplaced_volatile(name) "'{name}': only a local or a parameter can be 'volatile'";
     Strict 3009 static_member_initializer(name) "'{name}': a static member with a value must be 'const'";
     Error 3010 groupshared_object(name) "'{name}': groupshared variables cannot hold objects";
+    Error 3010 uniform_query(name) "'{name}': a RayQuery must be local or static";
     Error 3010 misplaced_groupshared(name, word) "'{name}': cannot be declared '{word}' here";
     Error 3010 groupshared_conflict(name, first, second) "'{name}': cannot be both '{first}' and '{second}'";
     Error 3011 initializer_not_literal(name) "'{name}': initial value must be a literal expression";

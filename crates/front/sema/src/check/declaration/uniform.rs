@@ -92,6 +92,7 @@ fn check_uniform_type(cx: &mut Checker, ty: TypeId, name: Name) -> Checked<()> {
     let is_half = ty.numeric().is_some_and(|numeric| numeric.scalar == ScalarType::Half);
     match leaf {
         _ if contents.contains(Contents::STREAMS) => cx.fail_at(name, message::global_stream),
+        _ if types.has_queries(ty) => cx.fail_at(name, message::uniform_query),
         TypeKind::Interface(_) if cx.buffers.is_in_declared() => cx.fail_at(name, message::interface_in_buffer),
         TypeKind::Struct(_) if contents.contains(Contents::OBJECTS) && !language.has_objects_in_structs => {
             cx.fail(message::global_object_in_struct(name.location, &cx.ast[name.symbol], profile))

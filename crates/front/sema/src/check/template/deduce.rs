@@ -113,7 +113,7 @@ impl<'a> Deduction<'a> {
             }
             ast::TypeKind::Object { object, element: Some(element), samples } => match kind {
                 TypeKind::Object(given) if given.kind == object.kind => {
-                    self.parts(cx, element, samples.as_slice(), Some((given.element, &[given.samples.into()])))
+                    self.parts(cx, element, samples.as_slice(), Some((given.element, &[given.number.into()])))
                 }
                 _ => self.parts(cx, element, samples.as_slice(), None),
             },
@@ -192,8 +192,12 @@ fn origin(cx: &Checker, ty: TypeId) -> Option<(Family, Arguments)> {
         TypeKind::Struct(id) => {
             cx.templates.origins.get(&id).map(|it| (Family::Declared(it.template), it.arguments.clone()))
         }
+        TypeKind::Object(object) if object.kind.takes_number() => {
+            let arguments = [object.number.into(), 0].map(|number| Argument::Value(number, TypeId::UINT));
+            Some((Family::Object(object.kind.as_written()?), Arguments::from_slice(&arguments)))
+        }
         TypeKind::Object(object) if object.element != TypeId::VOID => {
-            let arguments = [Argument::of_type(object.element), Argument::Value(object.samples.into(), TypeId::INT)];
+            let arguments = [Argument::of_type(object.element), Argument::Value(object.number.into(), TypeId::INT)];
             Some((Family::Object(object.kind.as_written()?), Arguments::from_slice(&arguments)))
         }
         _ => None,

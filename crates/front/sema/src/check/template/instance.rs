@@ -212,7 +212,7 @@ fn match_partial(
 /// A deduced element has no `unorm` or `row_major`, so those do not count.
 fn are_alike(types: &Types, first: Argument, second: Argument) -> bool {
     let object = |argument| match argument {
-        Argument::Type { ty, qualifiers } => types.object(ty).map(|it| (it.kind, it.element, it.samples, qualifiers)),
+        Argument::Type { ty, qualifiers } => types.object(ty).map(|it| (it.kind, it.element, it.number, qualifiers)),
         _ => None,
     };
     first == second || object(first).is_some_and(|found| object(second) == Some(found))
