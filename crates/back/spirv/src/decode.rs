@@ -40,6 +40,7 @@ pub enum Type {
     Struct(Vec<Id>),
     Image { dim: Dim, is_array: bool, is_multisampled: bool, is_storage: bool },
     Sampler,
+    AccelerationStructure,
     SampledImage(Id),
     Pointer(Id),
 }
@@ -188,6 +189,7 @@ impl Decoded {
                 is_multisampled: multisampled != 0,
                 is_storage: sampled == WITHOUT_SAMPLER,
             },
+            (Op::TypeAccelerationStructureKHR, _) => Type::AccelerationStructure,
             (Op::TypeSampler, _) => Type::Sampler,
             (Op::TypeSampledImage, &[image]) => Type::SampledImage(image),
             (Op::TypePointer, &[_, pointee]) => Type::Pointer(pointee),

@@ -72,6 +72,8 @@ pub enum Descriptor {
     StorageBuffer = 7,
     /// A `SubpassInput`.
     InputAttachment = 10,
+    /// A `RaytracingAccelerationStructure`.
+    AccelerationStructure = 1_000_150_000,
 }
 
 /// A resource, and the registers that it takes.

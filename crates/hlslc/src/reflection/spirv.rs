@@ -26,6 +26,12 @@ pub fn read(bytes: &[u8]) -> Result<Reflection> {
         ExecutionModel::GLCompute => Stage::Compute,
         ExecutionModel::TaskEXT | ExecutionModel::TaskNV => Stage::Amplification,
         ExecutionModel::MeshEXT | ExecutionModel::MeshNV => Stage::Mesh,
+        ExecutionModel::RayGenerationKHR => Stage::RayGeneration,
+        ExecutionModel::IntersectionKHR => Stage::Intersection,
+        ExecutionModel::AnyHitKHR => Stage::AnyHit,
+        ExecutionModel::ClosestHitKHR => Stage::ClosestHit,
+        ExecutionModel::MissKHR => Stage::Miss,
+        ExecutionModel::CallableKHR => Stage::Callable,
         other => return Err(ReadError::Unknown { what: "stage", number: other as u32 }),
     };
     let latest = Profile::new(stage, Model::V5_1);
@@ -86,6 +92,9 @@ impl<'a> Reader<'a> {
         };
         let (descriptor, kind, dimension) = match *self.declared(ty)? {
             Declared::Sampler => (Descriptor::Sampler, BindingKind::Sampler, None),
+            Declared::AccelerationStructure => {
+                (Descriptor::AccelerationStructure, BindingKind::AccelerationStructure, None)
+            }
             Declared::SampledImage(image) => {
                 (Descriptor::CombinedImageSampler, BindingKind::Texture, self.image(image)?.2)
             }

@@ -28,6 +28,8 @@ const FEATURES: &[(&str, Capability)] = &[
     ("VK_KHR_fragment_shading_rate", Capability::ShadingRate),
     ("VK_KHR_shader_maximal_reconvergence", Capability::MaximalReconvergence),
     ("VK_KHR_shader_quad_control", Capability::QuadControl),
+    ("acceleration-structure", Capability::RayQueries),
+    ("raytracing-pipeline", Capability::RayPipelines),
 ];
 
 /// Deeper parentheses are false.
@@ -93,6 +95,8 @@ impl<'a> Conditions<'a> {
     fn has(&self, name: &str) -> bool {
         let wave_size = name.strip_prefix("WaveSize_").and_then(|size| size.parse().ok()).map(Capability::WaveSize);
         let capability = wave_size.or(FEATURES.iter().find(|(known, _)| *known == name).map(|(_, it)| *it));
+        // A library of DXIL is not translated.
+        let capability = capability.filter(|&it| it != Capability::RayPipelines || self.api == "Vulkan");
         ALWAYS.contains(&name)
             || name == self.api
             || name.strip_prefix("SM_6_").is_some_and(|minor| matches!(minor.as_bytes(), [b'0'..=b'8']))

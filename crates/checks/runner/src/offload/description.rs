@@ -4,6 +4,7 @@ use ash::vk;
 use serde::Deserialize;
 
 use super::data::{Data, DataFormat};
+use super::ray_description::{HitGroup, RayLimits, Structures, Tables};
 use crate::outcome::Result;
 
 #[derive(Default, Deserialize)]
@@ -17,6 +18,11 @@ pub struct Description {
     pub bindings: Bindings,
     pub dispatch_parameters: DispatchParameters,
     pub results: Vec<Expectation>,
+    pub acceleration_structures: Structures,
+    #[serde(rename = "RayTracingPipelineConfig")]
+    pub ray_limits: RayLimits,
+    pub hit_groups: Vec<HitGroup>,
+    pub shader_binding_table: Tables,
 }
 
 impl Description {
@@ -34,6 +40,8 @@ fn one() -> u32 {
 #[serde(rename_all = "PascalCase")]
 pub struct Shader {
     pub stage: Stage,
+    #[serde(default)]
+    pub entry: String,
     pub dispatch_size: Option<[u32; 3]>,
     #[serde(default)]
     pub specialization_constants: Vec<Constant>,
@@ -49,6 +57,12 @@ pub enum Stage {
     Mesh,
     Pixel,
     Compute,
+    RayGeneration,
+    Intersection,
+    AnyHit,
+    ClosestHit,
+    Miss,
+    Callable,
 }
 
 #[derive(Deserialize)]

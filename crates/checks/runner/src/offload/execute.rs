@@ -10,7 +10,7 @@ use super::data::DataFormat;
 use super::description::{self, Constant, Description, Topology};
 use super::resources::{self, Contents, Resources};
 use super::toolchain::Toolchain;
-use super::{print, results};
+use super::{print, rays, results};
 use crate::outcome::Result;
 use crate::route::{Host, reflect};
 use crate::script::{Format, Slot, Texture};
@@ -25,8 +25,9 @@ pub fn run(device: &Rc<Device>, toolchain: Toolchain<'_>, yaml: &str, modules: &
     // LLVM's reader passes over a comma too many.
     let yaml = Regex::new(r",(\s*),").expect("it is well formed").replace_all(yaml, ",$1");
     let description: Description = yaml_serde::from_str(&yaml).map_err(|error| format!("in the pipeline: {error}"))?;
-    if modules.is_empty() || modules.len() != description.shaders.len() {
-        return Err("the command needs one compiled file for each shader of the pipeline".into());
+    let traces_rays = description.shaders.iter().any(|it| rays::stage_flag(it.stage).is_some());
+    if modules.is_empty() || modules.len() != if traces_rays { 1 } else { description.shaders.len() } {
+        return Err("the command needs one compiled file for each shader of the pipeline, or one library".into());
     }
     let mut contents = description.buffers.iter().map(Contents::new).collect::<Result<Vec<_>>>()?;
     let mut resources = Resources::new(device, toolchain, &description, &contents)?;
@@ -50,8 +51,11 @@ pub fn run(device: &Rc<Device>, toolchain: Toolchain<'_>, yaml: &str, modules: &
         key.pushed.resize(key.pushed.len().max((start + bytes.len()).next_multiple_of(4)), 0);
         key.pushed[start..][..bytes.len()].copy_from_slice(&bytes);
     }
-    if key.modules[0].stage == Stage::Compute {
-        let groups = description.dispatch_parameters.dispatch_group_count.or(description.shaders[0].dispatch_size);
+    let groups = description.dispatch_parameters.dispatch_group_count.or(description.shaders[0].dispatch_size);
+    if traces_rays {
+        key.rays = Some(rays::pipeline(&description)?);
+        vulkan::trace(&Pipeline::new(device, key)?, &resources.bindings, groups.unwrap_or([1; 3]))?;
+    } else if key.modules[0].stage == Stage::Compute {
         vulkan::dispatch(&Pipeline::new(device, key)?, &resources.bindings, groups.unwrap_or([1; 3]))?;
     } else {
         draw(device, &description, key, &mut resources.bindings, &mut contents)?;
@@ -71,6 +75,12 @@ fn stage(shader: &description::Shader) -> Stage {
         description::Stage::Mesh => Stage::Mesh,
         description::Stage::Pixel => Stage::Pixel,
         description::Stage::Compute => Stage::Compute,
+        description::Stage::RayGeneration => Stage::RayGeneration,
+        description::Stage::Intersection => Stage::Intersection,
+        description::Stage::AnyHit => Stage::AnyHit,
+        description::Stage::ClosestHit => Stage::ClosestHit,
+        description::Stage::Miss => Stage::Miss,
+        description::Stage::Callable => Stage::Callable,
     }
 }
 

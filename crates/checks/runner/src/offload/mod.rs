@@ -9,6 +9,8 @@ mod description;
 mod directive;
 mod execute;
 mod print;
+mod ray_description;
+mod rays;
 mod resources;
 mod results;
 mod toolchain;

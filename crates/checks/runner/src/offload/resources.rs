@@ -9,6 +9,7 @@ use hlslc::RegisterType;
 
 use super::data::Data;
 use super::description::{self, Address, Comparison, Description, DirectXBinding, Filter};
+use super::rays;
 use super::toolchain::Toolchain;
 use crate::outcome::Result;
 use crate::route::{Declared, Descriptor, HEAP_SPACE};
@@ -114,6 +115,13 @@ impl<'a> Resources<'a> {
             }
             _ => Err(format!("'{name}' has no place for {}", toolchain.api())),
         };
+        if kind == Type::ACCELERATION_STRUCTURE_KHR {
+            let scenes = rays::scenes(self.device, all, name, &|name| Ok(&contents[all.buffer(name)?].elements[0]))?;
+            let count = MOST_ELEMENTS.min(scenes.len() as u32);
+            let first = self.start(place(resource.vulkan_binding.map(|it| it.binding))?, kind, false, count, None);
+            self.bindings.scenes.extend((first..first + count).zip(scenes));
+            return Ok(());
+        }
         let index = if kind == Type::SAMPLER { None } else { Some(all.buffer(name)?) };
         let count = index.map_or(1, |index| all.buffers[index].array_size);
         let result = index.filter(|_| resource.kind.starts_with("RW") || resource.has_counter);
@@ -246,7 +254,9 @@ const FIRST_BOUND: u32 = 32 * MOST_ELEMENTS;
 
 /// The first register of a heap. Each type of descriptor has its own, so that the others' elements read as blank.
 fn heap(kind: Type, is_counter: bool) -> u32 {
-    (2 * kind.as_raw() as u32 + u32::from(is_counter)) * MOST_ELEMENTS
+    /// What the one type that comes from an extension counts as.
+    const LAST: i32 = 15;
+    (2 * kind.as_raw().min(LAST) as u32 + u32::from(is_counter)) * MOST_ELEMENTS
 }
 
 fn class(kind: Type) -> RegisterType {
@@ -292,6 +302,7 @@ fn descriptor_type(name: &str) -> Result<(Type, Option<View>)> {
         (_, Some(("", view))) => (Type::SAMPLED_IMAGE, Some(view)),
         (_, Some(("RW", view))) => (Type::STORAGE_IMAGE, Some(view)),
         (_, Some(("Sampled", view))) => (Type::COMBINED_IMAGE_SAMPLER, Some(view)),
+        ("AccelerationStructure", _) => (Type::ACCELERATION_STRUCTURE_KHR, None),
         ("Buffer", _) => (Type::UNIFORM_TEXEL_BUFFER, None),
         ("RWBuffer", _) => (Type::STORAGE_TEXEL_BUFFER, None),
         ("ConstantBuffer", _) => (Type::UNIFORM_BUFFER, None),

@@ -52,7 +52,7 @@ pub struct Host<'a> {
 #[derive(Clone, PartialEq, Eq)]
 pub struct Module {
     pub stage: Stage,
-    /// Its entry point is `main`.
+    /// Its entry point is `main`, unless it has those of ray tracing.
     pub spirv: Vec<u32>,
     /// By binding.
     pub descriptors: Vec<Descriptor>,

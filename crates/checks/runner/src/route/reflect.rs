@@ -136,6 +136,7 @@ impl Facts {
                 let (kind, channel) = (view_kinds(dim)[usize::from(is_array)], self.channel(texel));
                 (image_kinds(dim)[usize::from(is_sampled)], View { kind, is_multisampled, channel })
             }
+            (Op::TypeAccelerationStructureKHR, _) => (vk::DescriptorType::ACCELERATION_STRUCTURE_KHR, View::NONE),
             (Op::TypeSampler, _) => (vk::DescriptorType::SAMPLER, View::NONE),
             _ if class == StorageClass::Uniform && !self.is_buffer_block(ty) => {
                 (vk::DescriptorType::UNIFORM_BUFFER, View::NONE)
@@ -174,7 +175,7 @@ pub fn module(stage: Stage, bytes: &[u8], set: u32, samples: u32) -> Result<Modu
         facts.redecorate(variable, Decoration::Binding, binding);
         facts.redecorate(variable, Decoration::DescriptorSet, set);
     }
-    for entry_point in &mut facts.module.entry_points {
+    for entry_point in facts.module.entry_points.iter_mut().filter(|_| !stage.traces_rays()) {
         entry_point.operands[2] = Operand::LiteralString("main".into());
     }
     for global in &mut facts.module.types_global_values {

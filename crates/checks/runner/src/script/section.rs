@@ -107,6 +107,7 @@ impl Requirements {
 /// Something that a device may lack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Capability {
+    AccelerationStructures,
     Barycentrics,
     ComputeDerivatives,
     CullDistance,
@@ -129,6 +130,8 @@ pub enum Capability {
     Native16Bit,
     QuadControl,
     RasterizerOrderedViews,
+    RayPipelines,
+    RayQueries,
     ShadingRate,
     StencilExport,
     Tessellation,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::buffer::Buffer;
 use super::image::Image;
+use super::scene::Structure;
 use crate::script::{Sampler, Slot};
 
 pub enum Resource {
@@ -16,6 +17,7 @@ pub enum Resource {
 pub struct Bindings {
     pub resources: BTreeMap<Slot, Resource>,
     pub samplers: BTreeMap<u32, Sampler>,
+    pub scenes: BTreeMap<u32, Structure>,
 }
 
 impl Bindings {

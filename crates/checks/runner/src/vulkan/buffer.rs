@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use ash::vk;
+use ash::vk::{self, BufferUsageFlags as Usage};
 
 use super::device::{Device, Owned};
 use crate::outcome::Result;
-use crate::script::Format;
+use crate::script::{Capability, Format};
 
 const MOST_BYTES: u64 = 1 << 30;
 
@@ -23,13 +23,34 @@ pub struct Buffer {
 impl Buffer {
     /// A buffer that starts with `data`, and is zero after that.
     pub fn new(device: &Rc<Device>, format: Format, bytes: u64, data: &[u8]) -> Result<Self> {
-        use vk::BufferUsageFlags as Usage;
+        Self::with_usage(device, format, bytes, data, Usage::empty())
+    }
+
+    /// One for ray tracing, with the address of its data, which is as aligned as any device asks.
+    pub fn addressed(device: &Rc<Device>, bytes: u64, data: &[u8]) -> Result<(Self, vk::DeviceAddress)> {
+        const ALIGNMENT: u64 = 256;
+        let mut usage = Usage::SHADER_DEVICE_ADDRESS
+            | Usage::ACCELERATION_STRUCTURE_STORAGE_KHR
+            | Usage::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR;
+        if device.supports(Capability::RayPipelines) {
+            usage |= Usage::SHADER_BINDING_TABLE_KHR;
+        }
+        device.structures()?;
+        let mut buffer = Self::with_usage(device, Format::WORD, bytes + ALIGNMENT, &[], usage)?;
+        let start = unsafe {
+            device.raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(*buffer.handle))
+        };
+        let address = start.next_multiple_of(ALIGNMENT);
+        buffer.write((address - start) as usize, data).map(|()| (buffer, address))
+    }
+
+    fn with_usage(device: &Rc<Device>, format: Format, bytes: u64, data: &[u8], more: Usage) -> Result<Self> {
         if !(1..=MOST_BYTES).contains(&bytes) {
             return Err(format!("a resource must have from 1 to {MOST_BYTES} bytes").into());
         }
         let copied = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let texels = Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER;
-        let usage = copied | texels | Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::VERTEX_BUFFER;
+        let usage = more | copied | texels | Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::VERTEX_BUFFER;
         let visible = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
         // SAFETY: the mapping is at least `bytes` long.
         let mut buffer = unsafe {

@@ -8,7 +8,7 @@ use ash::vk;
 use super::bindings::{Bindings, Resource};
 use super::device::{Device, Owned};
 use super::image::{self, Image};
-use super::{Buffer, Pipeline};
+use super::{Buffer, Pipeline, Structure};
 use crate::outcome::Result;
 use crate::route::{Descriptor, View};
 use crate::script::{CONSTANT_BUFFER_BYTES, Format, Sampler, Slot, Texture};
@@ -51,6 +51,10 @@ impl DescriptorSets {
         use vk::DescriptorType as Kind;
         let (device, element) = (self.pool.device.clone(), write.dst_array_element);
         let (kind, view) = (descriptor.kind, descriptor.view.kind);
+        if kind == Kind::ACCELERATION_STRUCTURE_KHR {
+            return self
+                .write_scene(write.descriptor_type(kind), bindings.scenes.get(&(descriptor.register + element)));
+        }
         let mut image = [vk::DescriptorImageInfo::default().image_layout(image::LAYOUT)];
         let mut buffer = [vk::DescriptorBufferInfo::default().range(vk::WHOLE_SIZE)];
         let (mut texels, mut stand_in) = ([vk::BufferView::null()], None);
@@ -74,6 +78,18 @@ impl DescriptorSets {
         // SAFETY: the descriptor's type says which of the three arrays is read.
         unsafe { device.raw.update_descriptor_sets(&[write], &[]) };
         self.kept.push(Box::new(stand_in));
+        Ok(())
+    }
+
+    fn write_scene(&mut self, write: vk::WriteDescriptorSet, bound: Option<&Structure>) -> Result<()> {
+        let (device, mut empty) = (&self.pool.device, None);
+        let handles = [match bound {
+            Some(scene) => scene.handle,
+            None => empty.insert(Structure::of_instances(device, Vec::new())?).handle,
+        }];
+        let mut scenes = vk::WriteDescriptorSetAccelerationStructureKHR::default().acceleration_structures(&handles);
+        unsafe { device.raw.update_descriptor_sets(&[write.descriptor_count(1).push_next(&mut scenes)], &[]) };
+        self.kept.push(Box::new(empty));
         Ok(())
     }
 

@@ -90,6 +90,20 @@ impl Device {
         Err("the device cannot make a texture of this size, or with this many levels or samples".into())
     }
 
+    pub fn structures(&self) -> Result<ash::khr::acceleration_structure::Device> {
+        if !self.supports(Capability::AccelerationStructures) {
+            return Err("the device has no acceleration structures".into());
+        }
+        Ok(ash::khr::acceleration_structure::Device::new(&self.instance, &self.raw))
+    }
+
+    pub fn rays(&self) -> Result<ash::khr::ray_tracing_pipeline::Device> {
+        if !self.supports(Capability::RayPipelines) {
+            return Err("the device has no pipelines of ray tracing".into());
+        }
+        Ok(ash::khr::ray_tracing_pipeline::Device::new(&self.instance, &self.raw))
+    }
+
     pub fn allocate(
         self: &Rc<Self>,
         needs: vk::MemoryRequirements,
@@ -101,7 +115,11 @@ impl Device {
                 .zip(properties.memory_types_as_slice())
                 .find(|(index, kind)| needs.memory_type_bits & 1 << index != 0 && kind.property_flags.contains(flags))
                 .ok_or("the device has no fitting memory")?;
-            let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+            let mut info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+            let mut addressed = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+            if self.supports(Capability::AccelerationStructures) {
+                info = info.push_next(&mut addressed);
+            }
             Ok(self.own(self.raw.allocate_memory(&info, None)?, ash::Device::free_memory))
         }
     }

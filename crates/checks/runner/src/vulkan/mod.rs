@@ -13,6 +13,8 @@ mod device;
 mod features;
 mod image;
 mod pipeline;
+mod rays;
+mod scene;
 mod work;
 
 pub use bindings::{Bindings, Resource};
@@ -20,4 +22,6 @@ pub use buffer::Buffer;
 pub use device::Device;
 pub use image::Image;
 pub use pipeline::{Graphics, Pipeline, PipelineKey, VertexLayout};
-pub use work::{Draw, dispatch, draw};
+pub use rays::{Rays, Record};
+pub use scene::{Geometry, Instance, Shape, Structure, Transform};
+pub use work::{Draw, dispatch, draw, trace};

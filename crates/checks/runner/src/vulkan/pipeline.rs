@@ -6,6 +6,7 @@ use ash::vk;
 use hlslc_target::Stage;
 
 use super::device::{Device, Owned};
+use super::rays::Rays;
 use crate::outcome::Result;
 use crate::route::{Input, Module};
 use crate::script::{Format, InputElement};
@@ -13,8 +14,9 @@ use crate::script::{Format, InputElement};
 #[derive(PartialEq)]
 pub struct PipelineKey {
     pub modules: Vec<Module>,
-    /// `None` for a compute pipeline.
+    /// A compute pipeline has neither this nor the next.
     pub graphics: Option<Graphics>,
+    pub rays: Option<Rays>,
     /// The push constants of all stages.
     pub pushed: Vec<u8>,
 }
@@ -23,7 +25,7 @@ impl PipelineKey {
     pub fn new(modules: Vec<Module>, graphics: Option<Graphics>) -> Self {
         /// Every device has room for so many.
         const PUSHED_BYTES: usize = 128;
-        Self { modules, graphics, pushed: vec![0; PUSHED_BYTES] }
+        Self { modules, graphics, rays: None, pushed: vec![0; PUSHED_BYTES] }
     }
 }
 
@@ -124,9 +126,10 @@ impl Pipeline {
             let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&handles).push_constant_ranges(&pushed);
             let layout = device.raw.create_pipeline_layout(&info, None)?;
             let layout = device.own(layout, ash::Device::destroy_pipeline_layout);
-            let created = match &key.graphics {
-                Some(graphics) => create_graphics(device, graphics, &stages, *layout),
-                None => {
+            let created = match (&key.graphics, &key.rays) {
+                (Some(graphics), _) => create_graphics(device, graphics, &stages, *layout),
+                (_, Some(rays)) => Ok(vec![rays.create(device, stages[0], *layout)?]),
+                _ => {
                     let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(*layout);
                     device.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
                 }
@@ -155,6 +158,8 @@ fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
         Stage::Amplification => vk::ShaderStageFlags::TASK_EXT,
         Stage::Mesh => vk::ShaderStageFlags::MESH_EXT,
         Stage::Pixel => vk::ShaderStageFlags::FRAGMENT,
+        // One module has all the stages.
+        _ if stage.traces_rays() => vk::ShaderStageFlags::ALL,
         _ => vk::ShaderStageFlags::COMPUTE,
     }
 }

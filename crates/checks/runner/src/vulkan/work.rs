@@ -19,12 +19,36 @@ pub struct Draw<'a> {
     pub shift: f32,
 }
 
-pub fn dispatch(pipeline: &Pipeline, bindings: &Bindings, [x, y, z]: [u32; 3]) -> Result<()> {
-    let (descriptors, point) = (DescriptorSets::new(pipeline, bindings)?, vk::PipelineBindPoint::COMPUTE);
-    pipeline.handle.device.submit(|raw, commands| unsafe {
+/// # Safety
+/// The commands are being recorded.
+unsafe fn bind(
+    pipeline: &Pipeline,
+    descriptors: &DescriptorSets,
+    commands: vk::CommandBuffer,
+    point: vk::PipelineBindPoint,
+) {
+    let raw = &pipeline.handle.device.raw;
+    unsafe {
         raw.cmd_bind_pipeline(commands, point, *pipeline.handle);
         raw.cmd_bind_descriptor_sets(commands, point, *pipeline.layout, 0, &descriptors.sets, &[]);
         raw.cmd_push_constants(commands, *pipeline.layout, vk::ShaderStageFlags::ALL, 0, &pipeline.key.pushed);
+    }
+}
+
+pub fn trace(pipeline: &Pipeline, bindings: &Bindings, [x, y, z]: [u32; 3]) -> Result<()> {
+    let (descriptors, device) = (DescriptorSets::new(pipeline, bindings)?, &pipeline.handle.device);
+    let rays = pipeline.key.rays.as_ref().ok_or("the pipeline traces no rays")?;
+    let (functions, tables) = (device.rays()?, rays.write_tables(device, *pipeline.handle)?);
+    device.submit(|_, commands| unsafe {
+        bind(pipeline, &descriptors, commands, vk::PipelineBindPoint::RAY_TRACING_KHR);
+        functions.cmd_trace_rays(commands, &tables[0].1, &tables[1].1, &tables[2].1, &tables[3].1, x, y, z);
+    })
+}
+
+pub fn dispatch(pipeline: &Pipeline, bindings: &Bindings, [x, y, z]: [u32; 3]) -> Result<()> {
+    let (descriptors, point) = (DescriptorSets::new(pipeline, bindings)?, vk::PipelineBindPoint::COMPUTE);
+    pipeline.handle.device.submit(|raw, commands| unsafe {
+        bind(pipeline, &descriptors, commands, point);
         raw.cmd_dispatch(commands, x, y, z);
     })
 }
@@ -56,9 +80,7 @@ pub fn draw(pipeline: &Pipeline, bindings: &Bindings, draw: &Draw) -> Result<()>
     let meshes = if pipeline.key.modules[0].stage.makes_meshes() { Some(device.meshes()?) } else { None };
     device.submit(|raw, commands| unsafe {
         raw.cmd_begin_rendering(commands, &rendering);
-        raw.cmd_bind_pipeline(commands, point, *pipeline.handle);
-        raw.cmd_bind_descriptor_sets(commands, point, *pipeline.layout, 0, &descriptors.sets, &[]);
-        raw.cmd_push_constants(commands, *pipeline.layout, vk::ShaderStageFlags::ALL, 0, &pipeline.key.pushed);
+        bind(pipeline, &descriptors, commands, point);
         raw.cmd_set_viewport_with_count(commands, &viewports);
         raw.cmd_set_scissor_with_count(commands, &vec![area; viewports.len()]);
         for &(slot, buffer) in &vertex_buffers {
