@@ -52,7 +52,8 @@ pub const RAY_VALUES: [(RayValue, Operation); 16] = [
 
 /// The operations that give each value of a ray query: for the candidate, and for the committed hit.
 pub const QUERY_VALUES: [(QueryValue, [Operation; 2]); 18] = {
-    use {Operation::*, QueryValue as V};
+    use Operation::*;
+    use QueryValue as V;
     [
         (V::Flags, [RayQuery_RayFlags; 2]),
         (V::WorldOrigin, [RayQuery_WorldRayOrigin; 2]),

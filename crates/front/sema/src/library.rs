@@ -1,9 +1,8 @@
 //! The members of a library of Shader Model 6: its shaders, and the functions that it exports.
 
 use hlslc_base::Interner;
-use hlslc_diagnostics::message::library as message;
-use hlslc_diagnostics::message::not_built;
 use hlslc_diagnostics::message::sema::attribute_takes_string;
+use hlslc_diagnostics::message::{library as message, not_built};
 use hlslc_diagnostics::{Diagnostic, Diagnostics, Reported};
 use hlslc_target::{Profile, Stage};
 use rustc_hash::FxHashSet;
@@ -13,7 +12,7 @@ use crate::entry::{Entry, entry_with_arguments};
 use crate::options::Options;
 use crate::payload;
 use crate::tree::{Direction, ExpressionKind, Function, FunctionId, Modifiers, Program, Variable};
-use crate::types::{ObjectKind, TypeId};
+use crate::types::{ObjectKind, TypeId, Types};
 
 pub struct Member {
     /// [`Stage::Library`] for a function that is no shader.
@@ -111,7 +110,10 @@ fn check_signature(program: &Program, names: &Interner, id: FunctionId, stage: S
         Stage::AnyHit | Stage::ClosestHit => {
             (&[Direction::InOut, Direction::In], "an 'inout' struct of numbers and then an 'in' one")
         }
-        Stage::Library if passes_objects(program, function) => {
+        Stage::Library if passes(program, function, Types::has_queries) => {
+            return Err(not_built(function.location, "a RayQuery that passes between libraries"));
+        }
+        Stage::Library if passes(program, function, Types::has_objects) => {
             return Err(message::linked_object(function.location, &names[function.name]));
         }
         Stage::Library => return Ok(()),
@@ -132,7 +134,8 @@ fn check_signature(program: &Program, names: &Interner, id: FunctionId, stage: S
     if is_valid { Ok(()) } else { Err(message::wrong_ray_signature(function.location, name, spelt)) }
 }
 
-fn passes_objects(program: &Program, function: &Function) -> bool {
+/// Whether a parameter or the result has such a type.
+fn passes(program: &Program, function: &Function, test: fn(&Types, TypeId) -> bool) -> bool {
     let parameters = program[function.parameters].iter().map(|&parameter| program[parameter].ty);
-    parameters.chain([function.return_type]).any(|ty| program.types.has_objects(ty))
+    parameters.chain([function.return_type]).any(|ty| test(&program.types, ty))
 }

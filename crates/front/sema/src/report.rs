@@ -15,7 +15,7 @@ pub type Checked<T> = Result<T, Reported>;
 pub type NameRow<'a> = fn(Location, &'a str) -> Diagnostic;
 
 pub fn unbuilt(at: Location) -> Diagnostic {
-    not_built(at, "code that needs rays, nodes, sampler feedback, buffer pointers or inline SPIR-V")
+    not_built(at, "code that needs nodes, buffer pointers or inline SPIR-V")
 }
 
 pub struct Reporter<'a> {

@@ -26,12 +26,12 @@ pub fn read(bytes: &[u8]) -> Result<Reflection> {
         ExecutionModel::GLCompute => Stage::Compute,
         ExecutionModel::TaskEXT | ExecutionModel::TaskNV => Stage::Amplification,
         ExecutionModel::MeshEXT | ExecutionModel::MeshNV => Stage::Mesh,
-        ExecutionModel::RayGenerationKHR => Stage::RayGeneration,
-        ExecutionModel::IntersectionKHR => Stage::Intersection,
-        ExecutionModel::AnyHitKHR => Stage::AnyHit,
-        ExecutionModel::ClosestHitKHR => Stage::ClosestHit,
-        ExecutionModel::MissKHR => Stage::Miss,
-        ExecutionModel::CallableKHR => Stage::Callable,
+        ExecutionModel::RayGenerationKHR
+        | ExecutionModel::IntersectionKHR
+        | ExecutionModel::AnyHitKHR
+        | ExecutionModel::ClosestHitKHR
+        | ExecutionModel::MissKHR
+        | ExecutionModel::CallableKHR => Stage::Library,
         other => return Err(ReadError::Unknown { what: "stage", number: other as u32 }),
     };
     let latest = Profile::new(stage, Model::V5_1);

@@ -5,6 +5,7 @@ mod layouts;
 mod libraries;
 mod meshes;
 mod parts;
+mod queries;
 mod refusals;
 mod signatures;
 

@@ -226,9 +226,11 @@ fn the_samples_of_a_texture_can_be_written() {
 }
 
 #[test]
-fn rays_and_feedback_are_not_built() {
-    for body in ["RayQuery<RAY_FLAG_NONE> q;", "FeedbackTexture2D<SAMPLER_FEEDBACK_MIN_MIP> t;"] {
-        let error = compile("cs_6_5", &compute(body), with_subgroups).unwrap_err().to_string();
-        assert!(error.contains("X9998"), "{error}");
+fn vulkan_has_no_sampler_feedback() {
+    let from_heap = "FeedbackTexture2D<0> map = ResourceDescriptorHeap[0];
+        map.WriteSamplerFeedbackLevel(ResourceDescriptorHeap[1], SamplerDescriptorHeap[0], 0.5, 1);";
+    for text in [compute(from_heap), format!("FeedbackTexture2D<0> map; {}", compute(""))] {
+        let error = compile("cs_6_6", &text, with_subgroups).unwrap_err().to_string();
+        assert!(error.contains("no sampler feedback"), "{error}");
     }
 }

@@ -78,7 +78,9 @@ fn of_type(ty: TypeId) -> Flags {
 
 impl Survey<'_> {
     fn instruction(&mut self, value: ValueId, instruction: &Instruction) {
-        use {BinaryOp as B, CastOp as C, Instruction as I};
+        use BinaryOp as B;
+        use CastOp as C;
+        use Instruction as I;
         let module = self.module;
         let mut widths = of_type(module[value].ty);
         module.for_each_operand(instruction, |operand| widths |= of_type(module[operand].ty));
@@ -247,10 +249,6 @@ fn of_operation(operation: Operation) -> Flags {
         O::CheckAccessFullyMapped => Flags::TILED_RESOURCES,
         O::Msad => Flags::MSAD,
         O::GeometryIndex | O::AllocateRayQuery => Flags::RAY_QUERIES,
-        O::WriteSamplerFeedback
-        | O::WriteSamplerFeedbackBias
-        | O::WriteSamplerFeedbackLevel
-        | O::WriteSamplerFeedbackGrad => Flags::SAMPLER_FEEDBACK,
         O::InnerCoverage => Flags::INNER_COVERAGE,
         O::ViewID => Flags::VIEW_ID,
         O::AttributeAtVertex => Flags::BARYCENTRICS,

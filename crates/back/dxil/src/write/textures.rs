@@ -99,10 +99,9 @@ fn sample(cx: &mut Context<'_>, op: FetchOp, value: Value, dimension: Dimension,
         all.push(u32::from(cx.function[value].channel()).into());
     }
     all.extend(access.reference.map(|reference| get(cx, reference).into()));
-    all.extend(access.level.map(|level| match cx.function.constant(level).map(f32::from_bits) {
-        Some(bias) if op == FetchOp::SampleBias => bias.max(BIAS_RANGE[0]).min(BIAS_RANGE[1]).to_bits().into(),
-        _ => Argument::from(get(cx, level)),
-    }));
+    all.extend(
+        access.level.map(|level| if op == FetchOp::SampleBias { bias(cx, level) } else { get(cx, level).into() }),
+    );
     if op == FetchOp::SampleGradient {
         push_padded(cx, all, access.ddx, 3);
         push_padded(cx, all, access.ddy, 3);
@@ -111,6 +110,13 @@ fn sample(cx: &mut Context<'_>, op: FetchOp, value: Value, dimension: Dimension,
         push_padded(cx, all, access.clamp.as_slice(), 1);
     }
     operation
+}
+
+fn bias(cx: &mut Context<'_>, value: Value) -> Argument {
+    match cx.function.constant(value).map(f32::from_bits) {
+        Some(bias) => bias.clamp(BIAS_RANGE[0], BIAS_RANGE[1]).to_bits().into(),
+        None => get(cx, value).into(),
+    }
 }
 
 #[cold]
@@ -123,6 +129,9 @@ pub fn feedback(cx: &mut Context<'_>, value: Value) {
         push_padded(cx, &mut all, &rest[..2], 3);
         push_padded(cx, &mut all, &rest[2..4], 3);
         rest = &rest[4..];
+    } else if sample == Op::SampleBias {
+        all.push(bias(cx, rest[0]));
+        rest = &rest[1..];
     }
     // A clamp of 0 changes nothing.
     let is_idle = sample != Op::SampleLevel && cx.function.constant(rest[rest.len() - 1]) == Some(0);

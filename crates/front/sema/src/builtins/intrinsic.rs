@@ -1,15 +1,15 @@
 //! The intrinsic functions, and the forms by which their arguments are typed. A new one is a row here and an expansion
 //! in the elaborator.
 
-pub use super::ray::RayCall;
-pub use super::search::SearchCall;
-pub use super::wave::{Among, Combiner, Wave};
 use hlslc_base::scalar;
 use hlslc_interface::{Dimension, Heap};
 
 use self::Domain::{Floats, Only};
 use self::Gives::{Nothing, Rebuilt, Same, Shaped};
 use super::need::{ANY, COMPUTE, MODEL_4, MODEL_5, Need};
+pub use super::ray::RayCall;
+pub use super::search::SearchCall;
+pub use super::wave::{Among, Combiner, Wave};
 use crate::constant;
 use crate::constant::fold;
 use crate::constant::fold::Fold::{self, Bitwise, Never, Number, Numbers, Real, Reals, Total, Unary};

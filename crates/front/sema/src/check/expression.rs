@@ -2,18 +2,15 @@
 
 use hlslc_base::{List, Location};
 use hlslc_interface::Heap;
-
 use hlslc_syntax::ast::{self, Name, TypeOrValue};
 use smallvec::SmallVec;
 
-use crate::builtins::flag;
-use crate::layout::{Layout, Packing};
-
 use super::call::Written;
-
 use super::{Checker, call, effect, lookup, specifier};
 use crate::build::{Chain, Items, Operation, access, bit_fields, conversion, operator, search, state_value};
+use crate::builtins::flag;
 use crate::constant;
+use crate::layout::{Layout, Packing};
 use crate::names::{Binding, Definition, NameKind, Within};
 use crate::report::{Checked, message};
 use crate::tree::effect::Value;

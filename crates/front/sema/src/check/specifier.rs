@@ -269,11 +269,10 @@ pub fn object_instance(
     object(cx, written, element, arguments.get(1).copied(), name.location).map(Specified::plain)
 }
 
-/// Declares the templates whose argument is a number, if the source spells them. Vulkan has no sampler feedback.
+/// Declares the templates whose argument is a number, if the source spells them.
 pub fn declare_objects(cx: &mut Checker) {
     for (text, object) in ObjectType::of_numbers() {
-        let exists = object.kind == ObjectKind::RayQuery || !cx.language().has_vulkan_limits;
-        if let (true, Some(symbol)) = (exists, cx.ast.names.find(text)) {
+        if let Some(symbol) = cx.ast.names.find(text) {
             let (name, binding) =
                 (Name { symbol, location: Location::NONE }, Binding::Template(Family::Object(object)));
             cx.scopes.declare(NameKind::Type, Definition { name, binding });

@@ -6,9 +6,12 @@ use crate::{accepted, run, switched};
 
 /// Declarations, and a statement that needs them.
 const CASES: [(&str, &str); 9] = [
-    ("bool f() { RayQuery<RAY_FLAG_NONE> q; while (q.Proceed()) {} return q.CommittedStatus(); }", "f();"),
-    ("struct Q { RayQuery<0> q; int a; }; Q make() { Q q; return q; }", "make().a;"),
-    ("template<uint F> struct Q { RayQuery<F> q; }; int first() { Q<0> q; return 1; }", "Q<0> again;"),
+    ("bool f() { EmptyNodeOutput q; while (q.IsValid()) {} return q.IsValid(); }", "f();"),
+    ("struct Q { EmptyNodeOutput q; int a; }; Q make() { Q q; return q; }", "make().a;"),
+    (
+        "template<class T> struct Q { ThreadNodeOutputRecords<T> q; }; int first() { Q<int> q; return 1; }",
+        "Q<int> again;",
+    ),
     ("[[vk::ext_instruction(4)]] int f([[vk::ext_literal]] float a); int f(int a) { return a; }", "f(1.0f);"),
     ("template<class T> [[vk::ext_instruction(1)]] T f(); HOLDS(sizeof(f<int2>()) == 8);", "f<int>();"),
     ("[[vk::ext_builtin_input(24)]] static const uint3 groups;", "groups.x;"),
@@ -26,7 +29,7 @@ fn messages(declarations: &str, body: &str) -> String {
 #[test]
 fn code_that_is_not_reached_compiles() {
     for (declarations, _) in CASES {
-        assert_eq!(messages(declarations, "if (false) { RayQuery<0> q; }"), "", "{declarations}");
+        assert_eq!(messages(declarations, "if (false) { EmptyNodeOutput q; }"), "", "{declarations}");
     }
 }
 

@@ -118,7 +118,8 @@ pub(crate) const OBJECTS: &[(&str, ObjectKind, Template, Dialect)] = {
 
 /// Those whose names mean nothing to fxc, and so are not among the first words.
 pub(crate) const OBJECTS_OF_DXC: &[(&str, ObjectKind, Template, Dialect)] = {
-    use {ObjectKind::Texture, Permission::ReadWrite};
+    use ObjectKind::Texture;
+    use Permission::ReadWrite;
     &[
         ("RaytracingAccelerationStructure", ObjectKind::AccelerationStructure, Template::Bare, Dialect::All),
         ("RWTexture2DMS", Texture(Dimension::Texture2DMs, ReadWrite), Template::Sampled, Dialect::All),

@@ -1,6 +1,7 @@
 //! Globals that the application sets, their default values, and the buffers that hold them.
 
 use hlslc_base::Location;
+use hlslc_diagnostics::message::spirv::lacked_by_dxc;
 use hlslc_syntax::ast::{self, Attributes, Name};
 
 use super::{register, variable};
@@ -93,6 +94,9 @@ fn check_uniform_type(cx: &mut Checker, ty: TypeId, name: Name) -> Checked<()> {
     match leaf {
         _ if contents.contains(Contents::STREAMS) => cx.fail_at(name, message::global_stream),
         _ if types.has_queries(ty) => cx.fail_at(name, message::uniform_query),
+        TypeKind::Object(it) if matches!(it.kind, ObjectKind::Feedback(_)) && language.has_vulkan_limits => {
+            cx.fail(lacked_by_dxc(name.location, "sampler feedback"))
+        }
         TypeKind::Interface(_) if cx.buffers.is_in_declared() => cx.fail_at(name, message::interface_in_buffer),
         TypeKind::Struct(_) if contents.contains(Contents::OBJECTS) && !language.has_objects_in_structs => {
             cx.fail(message::global_object_in_struct(name.location, &cx.ast[name.symbol], profile))
