@@ -42,7 +42,6 @@ pub fn takes_derivatives(operation: Operation) -> bool {
     use Operation as O;
     matches!(operation, O::DerivCoarseX | O::DerivCoarseY | O::DerivFineX | O::DerivFineY | O::CalculateLOD)
         || matches!(operation, O::Sample | O::SampleBias | O::SampleCmp | O::SampleCmpBias)
-        || matches!(operation, O::WriteSamplerFeedback | O::WriteSamplerFeedbackBias)
 }
 
 fn needs_group(call: Call<'_>) -> bool {

@@ -10,7 +10,7 @@ use crate::builtins::search::{SearchCall, of_feedback, of_query};
 use crate::report::Checked;
 use crate::tree::method::Method;
 use crate::tree::{Direction, ExpressionId, ExpressionKind};
-use crate::types::conversion::{buffer_contents, is_implicit};
+use crate::types::conversion::is_implicit;
 use crate::types::{Object, ObjectKind, Permission, ScalarType, TypeId, TypeKind};
 
 pub fn new_query(build: &mut Builder, ty: TypeId, at: Location) -> ExpressionId {
@@ -59,8 +59,8 @@ fn query_parameters(build: &mut Builder, which: SearchCall, values: &[Expression
             let ray = values
                 .get(3)
                 .map(|&ray| build.ty(ray))
-                .map(|ty| buffer_contents(&build.program.types, ty).unwrap_or(ty));
-            let ray = ray.filter(|&ty| is_ray_description(build, ty)).unwrap_or(TypeId::VOID);
+                .filter(|&ty| is_ray_description(build, ty))
+                .unwrap_or(TypeId::VOID);
             vec![build.program.types.plain_object(ObjectKind::AccelerationStructure), TypeId::UINT, TypeId::UINT, ray]
         }
         SearchCall::CommitAt => vec![TypeId::FLOAT],
