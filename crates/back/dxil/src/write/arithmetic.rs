@@ -2,7 +2,7 @@
 
 use hlslc_base::scalar::{half_to_float, nearest_half};
 use hlslc_bitcode::{BinaryOp, CastOp, Predicate, TypeId, ValueId};
-use hlslc_ir::{ConvertOp, FloatOp, IntegerOp, Marks, MoveOp, Op, Range, Type, Value};
+use hlslc_ir::{ConvertOp, FloatOp, Function, IntegerOp, Marks, MoveOp, Op, Range, Type, Value};
 
 use self::Form::{Binary, Call, Compare};
 use super::code::{Argument, Arguments, arguments, llvm_type};
@@ -71,6 +71,25 @@ fn add(cx: &mut Context<'_>, value: Value, ty: TypeId) -> ValueId {
     plain(cx, Binary(plus), value, ty)
 }
 
+/// The operation for a comparison of a magnitude with infinity, which a driver could fold as `fast` code has none.
+fn class_test(function: &Function, value: Value) -> Option<Operation> {
+    let operation = match function[value].op {
+        Op::FEq => Operation::IsInf,
+        Op::FLt => Operation::IsFinite,
+        _ => return None,
+    };
+    let [magnitude, bound] = [0, 1].map(|position| function.operand(value, position));
+    let is_test = (function[magnitude].op, function[magnitude].ty) == (Op::FAbs, Type::Float)
+        && function.float_constant(bound) == Some(f64::INFINITY);
+    if is_test { Some(operation) } else { None }
+}
+
+/// Nothing reads a magnitude but a [`class_test`], to which the sign is nothing.
+fn is_only_classified(cx: &Context<'_>, magnitude: Value) -> bool {
+    let tests = |it: Value| class_test(cx.function, it).is_some() && cx.function.operand(it, 0) == magnitude;
+    cx.liveness.uses(magnitude) == 1 && cx.following(magnitude).next().is_some_and(tests)
+}
+
 pub fn float(cx: &mut Context<'_>, op: FloatOp, value: Value) -> Held {
     let operands = cx.function.operands(value);
     let (first, own) = (operands[0], cx.function[operands[0]].ty);
@@ -93,6 +112,11 @@ pub fn float(cx: &mut Context<'_>, op: FloatOp, value: Value) -> Held {
         FloatOp::FNe if own == Type::Float && first == operands[1] => {
             let tested = get(cx, first);
             return cx.code.call(Operation::IsNaN, TypeId::FLOAT, &arguments![tested]).into();
+        }
+        FloatOp::FAbs if is_only_classified(cx, value) => return held(cx, first),
+        FloatOp::FEq | FloatOp::FLt if let Some(operation) = class_test(cx.function, value) => {
+            let tested = get(cx, first);
+            return cx.code.call(operation, TypeId::FLOAT, &arguments![tested]).into();
         }
         FloatOp::FEq | FloatOp::FNe | FloatOp::FLt | FloatOp::FGe => {
             // A fast comparison may take its operands for finite.
