@@ -137,3 +137,24 @@ fn a_constructor_draws_no_warning_of_promotion_and_a_template_takes_a_stream() {
     assert!(succeed(folder.path(), "-T gs_6_0 a -WX").contains("emitStream"));
     succeed(folder.path(), "-T gs_6_2 a -WX -enable-16bit-types");
 }
+
+#[test]
+fn a_change_to_a_mesh_or_to_its_payload_is_a_difference() {
+    let source = "struct V { float4 p : SV_Position; }; struct L { uint a[4]; }; groupshared L g;
+        [numthreads(4, 1, 1)] void task(uint i : SV_GroupIndex) { g.a[i] = i + (i == 3) * N; DispatchMesh(1, 1, 1, g); }
+        [numthreads(4, 1, 1)] [outputtopology(\"line\")]
+        void mesh(uint i : SV_GroupIndex, in payload L l, out vertices V v[4], out indices uint2 x[4]) {
+            SetMeshOutputCounts(4, 4); v[i].p = l.a[i]; x[i] = uint2(i, i ^ N);
+        }";
+    let folder = folder(&[("a", source)]);
+    for (stage, place) in
+        [("-T as_6_5 -E task", "word 3 of the payload"), ("-T ms_6_5 -E mesh", "index 1 of primitive")]
+    {
+        for (name, options) in [("one", "-DN=1"), ("plain", "-DN=1 -Od"), ("two", "-DN=2")] {
+            succeed(folder.path(), &format!("{stage} a {options} -Fo {name}"));
+        }
+        succeed(folder.path(), "diff one plain");
+        let verdict = format!("{:?}", run(folder.path(), "diff one two"));
+        assert!(verdict.contains(place), "{verdict}");
+    }
+}
