@@ -154,12 +154,10 @@ impl Tracer<'_> {
                 }
                 Op::LoadArray => sources |= walk.arrays[function[value].array()],
                 Op::StoreArray => walk.arrays[function[value].array()] |= sources | control,
-                Op::LoadMemory | Op::StoreMemory | Op::Atomic if function[operands[0]].op == Op::Shared => {
-                    // The variable stands for all that is stored in it.
-                    if op != Op::LoadMemory {
-                        sources |= control;
-                        walk.values[operands[0]] |= sources;
-                    }
+                // A shared variable stands for all that is stored in it.
+                Op::StoreMemory | Op::Atomic if function[operands[0]].op == Op::Shared => {
+                    sources |= control;
+                    walk.values[operands[0]] |= sources;
                 }
                 Op::Phi | Op::Param => sources |= walk.values[carrier],
                 Op::End => carrier = open.pop().expect("an end closes a construct"),
