@@ -87,7 +87,7 @@ fn class_test(function: &Function, value: Value) -> Option<Operation> {
 /// Nothing reads a magnitude but a [`class_test`], to which the sign is nothing.
 fn is_only_classified(cx: &Context<'_>, magnitude: Value) -> bool {
     let tests = |it: Value| class_test(cx.function, it).is_some() && cx.function.operand(it, 0) == magnitude;
-    cx.liveness.uses(magnitude) == 1 && cx.following(magnitude).next().is_some_and(tests)
+    cx.liveness.uses(magnitude) == 1 && cx.following(magnitude).any(tests)
 }
 
 pub fn float(cx: &mut Context<'_>, op: FloatOp, value: Value) -> Held {
