@@ -5,7 +5,7 @@
 use hlslc_bytecode::Style;
 use hlslc_bytecode::dxbc::Shader;
 use hlslc_container::parts::{self, Part, Strip};
-use hlslc_container::root_signature::RootSignature;
+use hlslc_container::root_signature::{Registers, RootSignature};
 use hlslc_container::{Container, Tag};
 use hlslc_fuzz::{accepted, repaired};
 
@@ -20,8 +20,9 @@ fn read(bytes: &[u8]) {
     let chunk = Container::read(bytes).ok().and_then(|container| container.chunk(Tag::ROOT_SIGNATURE));
     if let Some(signature) = chunk.and_then(RootSignature::from_chunk) {
         if let Ok(shader) = Shader::read(bytes) {
-            let resources = shader.reflection.iter().flat_map(|it| &it.resources).map(|it| it.bound());
-            _ = signature.cover(shader.program.profile, resources, Default::default());
+            let (profile, resources) = (shader.program.profile, shader.reflection.iter().flat_map(|it| &it.resources));
+            let registers = resources.map(|it| Registers::of(it.bound(), profile.model));
+            _ = signature.cover(profile.stage, registers, Default::default());
         }
     }
 }
