@@ -88,7 +88,7 @@ fn what_vulkan_lacks_is_an_error() {
     let cases = [
         ("export void f() {}", "only shaders"),
         ("void f() {}", "[shader]"),
-        ("void g(); [shader(\"raygeneration\")] void f() { g(); }", "no body"),
+        ("void g(); [shader(\"raygeneration\")] void f() { g(); }", "missing implementation"),
         (reports, "one type"),
     ];
     for (text, reason) in cases {
