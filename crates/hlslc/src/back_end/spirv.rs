@@ -1,8 +1,11 @@
 //! SPIR-V, with the `[[vk::...]]` attributes of the source.
 
+use std::collections::HashSet;
+
 use hlslc_base::Location;
 use hlslc_diagnostics::Reported;
-use hlslc_diagnostics::message::spirv as message;
+use hlslc_diagnostics::message::library::exports_collide;
+use hlslc_diagnostics::message::{not_built, spirv as message};
 use hlslc_interface::{ResourceFlags, plain_name};
 use hlslc_lower::Checked;
 use hlslc_sema::tree::{Annotated, BufferKind, Program, Storage, Variable, VulkanAttribute, VulkanKind};
@@ -47,7 +50,7 @@ fn write_library(
     options: &Options,
     session: &mut Session,
 ) -> Result<Vec<u8>, Reported> {
-    let (mut shaders, mut codes) = (Vec::new(), Vec::new());
+    let (mut shaders, mut codes, mut taken) = (Vec::new(), Vec::new(), HashSet::new());
     for Member { checked, code, symbols } in members {
         let (job, function) = (Job { checked, options }, &checked.program[checked.entry.function]);
         if code.module.interface.profile.stage == Stage::Library {
@@ -57,6 +60,11 @@ fn write_library(
             continue;
         }
         let name = symbols.first().map_or("", |symbol| plain_name(symbol)).to_owned();
+        if symbols.len() > 1 {
+            session.diagnostics.push(not_built(function.location, "a shader under several names in SPIR-V"));
+        } else if !taken.insert((name.clone(), code.module.interface.profile.stage)) {
+            session.diagnostics.push(exports_collide(function.location, &name));
+        }
         shaders.push((job, name, attributes(job, session)));
         codes.push(code);
     }
