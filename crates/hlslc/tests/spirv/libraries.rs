@@ -90,7 +90,10 @@ fn what_vulkan_lacks_is_an_error() {
         ("void f() {}", "[shader]"),
         ("void g(); [shader(\"raygeneration\")] void f() { g(); }", "missing implementation"),
         (reports, "one type"),
-        ("namespace N { [shader(\"raygeneration\")] void f() {} } [shader(\"raygeneration\")] void f() {}", "two functions"),
+        (
+            "namespace N { [shader(\"raygeneration\")] void f() {} } [shader(\"raygeneration\")] void f() {}",
+            "two functions",
+        ),
     ];
     for (text, reason) in cases {
         let error = compile("lib_6_3", text, recent).unwrap_err().to_string();

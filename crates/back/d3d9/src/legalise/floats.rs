@@ -289,15 +289,8 @@ impl Legalise<'_> {
             Family::Convert(C::FConvert | C::UConvert | C::IConvert | C::F32ToF16 | C::F16ToF32) => return None,
             Family::Move(M::Bitcast | M::Select | M::Join | M::LowWord | M::HighWord) => return None,
             Family::Name(_) | Family::Device(_) | Family::Load(_) | Family::Fetch(_) => return None,
-            Family::Query(_)
-            | Family::Write(_)
-            | Family::Wave(_)
-            | Family::Link(_)
-            | Family::Mesh(_)
-            | Family::Search(_)
-            | Family::Control(_) => {
-                return None;
-            }
+            Family::Query(_) | Family::Write(_) | Family::Control(_) => return None,
+            Family::Wave(_) | Family::Link(_) | Family::Mesh(_) | Family::Search(_) => return None,
         })
     }
 
@@ -337,15 +330,8 @@ impl Legalise<'_> {
             Family::Name(N::Shared | N::DeviceMemory | N::Extract) => return None,
             Family::Load(_) | Family::Write(_) | Family::Device(_) => return None,
             Family::Move(_) | Family::Integer(_) | Family::Float(_) | Family::Convert(_) => return None,
-            Family::Fetch(_)
-            | Family::Query(_)
-            | Family::Wave(_)
-            | Family::Link(_)
-            | Family::Mesh(_)
-            | Family::Search(_)
-            | Family::Control(_) => {
-                return None;
-            }
+            Family::Fetch(_) | Family::Query(_) | Family::Control(_) => return None,
+            Family::Wave(_) | Family::Link(_) | Family::Mesh(_) | Family::Search(_) => return None,
         };
         Some(rebuilder.builder.emit(instruction, operands))
     }
