@@ -43,10 +43,13 @@ pub struct Bound {
     pub base: u32,
 }
 
+/// A resource, with the one element that a range holds if the array is split.
+type Part = (ResourceId, Option<u32>);
+
 pub struct Handles {
     types: IdVec<ResourceId, Option<HandleType>>,
-    /// In order, each with the one element that it holds if the array is split.
-    bound: Rc<[((ResourceId, Option<u32>), Bound)]>,
+    /// In order.
+    bound: Rc<[(Part, Bound)]>,
 }
 
 impl Handles {

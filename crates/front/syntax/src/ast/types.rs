@@ -81,8 +81,8 @@ spelled_enum! {
 #[derive(Clone, Copy, Debug)]
 pub struct Record {
     pub kind: RecordKind,
-    /// Those after its keyword.
-    pub attributes: List<super::Attribute>,
+    /// It has `[raypayload]` after its keyword.
+    pub is_payload: bool,
     pub qualifier: Path,
     pub name: Option<Name>,
     pub bases: List<TypeId>,

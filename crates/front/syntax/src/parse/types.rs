@@ -267,6 +267,8 @@ fn unsigned(parser: &mut Parser) -> Parsed<TypeKind> {
 fn record(parser: &mut Parser, kind: RecordKind) -> Parsed<TypeKind> {
     let (location, is_cxx) = (parser.advance().location, parser.language.has_cxx_grammar);
     let attributes = if is_cxx { declaration::attributes(parser)? } else { List::EMPTY };
+    let is_payload =
+        parser.ast[attributes].iter().any(|it| parser.ast[it.name.symbol].eq_ignore_ascii_case("raypayload"));
     let starts_body = |kind| matches!(kind, TokenKind::OpenBrace | TokenKind::Colon);
     let after = parser.peek(if is_cxx { ahead::path(parser, 0).1 } else { 1 }).kind;
     let (name, qualifier) = if starts_body(parser.token.kind) {
@@ -301,7 +303,7 @@ fn record(parser: &mut Parser, kind: RecordKind) -> Parsed<TypeKind> {
         members = Some(parsed?);
     }
     let record =
-        Record { kind, attributes, qualifier, name, bases: parser.ast.type_lists.add(bases), members, location };
+        Record { kind, is_payload, qualifier, name, bases: parser.ast.type_lists.add(bases), members, location };
     Ok(TypeKind::Record(parser.ast.records.push(record)))
 }
 

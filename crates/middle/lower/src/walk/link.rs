@@ -103,8 +103,11 @@ pub fn withhold_statics(cx: &mut Walker<'_>) -> Result<()> {
     Ok(())
 }
 
-/// The scalars of all the arguments, and for each that is an output where its own start, and where they go back to.
-fn pass(cx: &mut Walker<'_>, arguments: &[Argument]) -> Result<(Values, Vec<(u32, TypeId, Lvalue)>)> {
+/// An argument that passes out: where its scalars start among all, their type, and where they go back to.
+type Output = (u32, TypeId, Lvalue);
+
+/// Gives the scalars of all the arguments, and those arguments that pass out.
+fn pass(cx: &mut Walker<'_>, arguments: &[Argument]) -> Result<(Values, Vec<Output>)> {
     let (mut scalars, mut outputs) = (Values::new(), Vec::new());
     for &Argument { value, ty, direction } in arguments {
         if direction == Direction::In {
@@ -125,7 +128,7 @@ fn pass(cx: &mut Walker<'_>, arguments: &[Argument]) -> Result<(Values, Vec<(u32
 }
 
 /// Stores what a call has given back. Its places start at the scalar `skipped`.
-fn take_back(cx: &mut Walker<'_>, call: Value, outputs: &[(u32, TypeId, Lvalue)], skipped: u32) -> Result<()> {
+fn take_back(cx: &mut Walker<'_>, call: Value, outputs: &[Output], skipped: u32) -> Result<()> {
     let returned = |&(first, ty, _): &(u32, _, _)| placed(&mut cx.code, Op::Returned, &[call], ty, first - skipped);
     let all = outputs.iter().map(returned).collect::<Result<Vec<_>>>()?;
     for (values, (_, ty, lvalue)) in all.into_iter().zip(outputs) {

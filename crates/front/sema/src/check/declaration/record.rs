@@ -91,9 +91,7 @@ pub fn fill(cx: &mut Checker, id: StructId, record: &ast::Record) -> Checked<Typ
     }
     let (space, waiting) = (cx.scopes.space_of(id), cx.inner_methods.len());
     let outer = cx.scopes.enter_definition(space);
-    let is_payload = cx.build.options.has_payload_qualifiers
-        && cx.ast[record.attributes].iter().any(|it| cx.ast[it.name.symbol].eq_ignore_ascii_case("raypayload"));
-    cx.build.program.types.structs[id].is_payload = is_payload;
+    cx.build.program.types.structs[id].is_payload = record.is_payload && cx.build.options.has_payload_qualifiers;
     cx.build.program.types.structs[id].fields.reserve(members.len());
     let mut open = Open { id, record, word: None, methods: Vec::new() };
     let checked = members.iter().fold(inherited, |checked, &member| checked.and(declare_member(cx, &mut open, member)));
