@@ -66,3 +66,19 @@ fn feedback_needs_derivatives_and_a_texture_of_its_shape() {
         ],
     );
 }
+
+#[test]
+fn a_lane_may_change_where_another_stage_is_called() {
+    let text = r#"RWBuffer<uint> lanes; struct P { uint x; };
+        [shader("raygeneration")] void trace() {
+            P p = { WaveGetLaneIndex() + WaveGetLaneIndex() }; CallShader(0, p); lanes[0] = WaveGetLaneIndex();
+        }"#;
+    assert_eq!(listing(&options("lib_6_5"), text).matches("call i32 @dx.op.waveGetLaneIndex").count(), 2);
+}
+
+#[test]
+fn a_known_element_of_a_library_s_unbounded_array_has_a_constant_address() {
+    let text = r#"Texture2D all[] : register(t0); struct P { float4 colour; };
+        [shader("miss")] void sky(inout P p) { p.colour = all[2].Load(0); }"#;
+    assert!(listing(&options("lib_6_6"), text).contains("%dx.types.Handle* getelementptr inbounds ([0 x "));
+}

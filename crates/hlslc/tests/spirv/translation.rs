@@ -71,3 +71,28 @@ fn bytecode_keeps_the_meaning_of_its_system_values() {
     validate(&module, &SpirvOptions::default());
     assert_eq!(count(&module, Op::ISub), 2);
 }
+
+fn translated_library(text: &str) -> Vec<u8> {
+    let dxil = hlslc::compile(Source::new("a.hlsl", text), &Options::new("lib_6_5".parse().unwrap())).unwrap().bytes;
+    let mut settings = SpirvOptions::default();
+    settings.environment = hlslc::VulkanVersion::V1_2;
+    let module = hlslc::translate(&dxil, &settings).unwrap().bytes;
+    validate(&module, &settings);
+    module
+}
+
+#[test]
+fn a_shader_of_a_library_reports_several_hits() {
+    let text = r#"struct A { float2 at; };
+        [shader("intersection")] void meet() { A a = { 1, 2 }; ReportHit(1, 0, a); ReportHit(2, 1, a); }"#;
+    assert_eq!(count(&translated_library(text), Op::ReportIntersectionKHR), 2);
+}
+
+#[test]
+fn the_lane_is_read_again_after_a_call_of_another_stage() {
+    let text = r#"struct P { uint x; };
+        [shader("raygeneration")] void trace() {
+            P p = { WaveGetLaneIndex() }; CallShader(0, p); p.x = WaveGetLaneIndex(); CallShader(1, p);
+        }"#;
+    assert_eq!(count(&translated_library(text), Op::Load), 2);
+}

@@ -58,6 +58,8 @@ pub struct Context<'a> {
     pub outputs: Vec<(Variable, u32, Vec<Type>)>,
     /// The place of the first scalar of its result.
     pub result: u32,
+    /// The types that pass between functions, so that each is described once.
+    pub described: FxHashMap<TypeId, hlslc_interface::TypeId>,
     pub declared: Declared<'a>,
     pub builder: Builder,
     pub slots: Slots,
@@ -78,6 +80,7 @@ impl<'a> Context<'a> {
             library,
             outputs: Vec::new(),
             result: 0,
+            described: FxHashMap::default(),
             declared,
             builder,
             slots: Slots::sparse(),

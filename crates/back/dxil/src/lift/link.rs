@@ -27,7 +27,11 @@ pub fn enter(cx: &mut Context<'_>, id: FunctionId) -> Result<()> {
     if !stage.traces_rays() && stage != hlslc_target::Stage::Library {
         return Ok(());
     }
-    let routine = routine(cx, id)?;
+    let mut routine = routine(cx, id)?;
+    // DXC may leave out the annotations, but the attributes of a hit only ever pass in.
+    if stage.traces_rays() {
+        routine.parameters.iter_mut().skip(1).for_each(|attributes| attributes.passes_out = false);
+    }
     cx.builder.storage_mut().shares_with_others = true;
     for (&argument, formal) in module[id].arguments.iter().zip(&routine.parameters) {
         let (ty, first, zero) = (contents(cx, module[argument].ty), cx.result, cx.builder.zero());

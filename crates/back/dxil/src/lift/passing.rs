@@ -26,7 +26,12 @@ fn scalar(ty: TypeId, is_native: bool) -> Option<Scalar> {
 }
 
 pub fn describe(cx: &mut Context<'_>, ty: TypeId) -> Result<interface::TypeId> {
-    describe_at(cx, ty, 0)
+    if let Some(&known) = cx.described.get(&ty) {
+        return Ok(known);
+    }
+    let described = describe_at(cx, ty, 0)?;
+    cx.described.insert(ty, described);
+    Ok(described)
 }
 
 fn describe_at(cx: &mut Context<'_>, all: TypeId, depth: u32) -> Result<interface::TypeId> {

@@ -186,10 +186,16 @@ fn linked_handle(code: &mut Code, binding: Bound, mut index: ValueId, is_non_uni
             index = outer;
         }
         operands.extend([index, code.module.i32(0), pointer]);
-        let operands = code.module.operands(operands.into_iter().rev());
-        pointer = code.append(Instruction::Gep { inbounds: true, operands });
-        if is_non_uniform {
-            code.mark(pointer, "dx.nonuniform");
+        operands.reverse();
+        // To the validator, an instruction with a constant index reaches past the end of an unbounded array.
+        if operands[1..].iter().all(|&index| code.module.as_scalar(index).is_some()) {
+            pointer = code.module.constant_gep(true, &operands).expect("it is an array");
+        } else {
+            let operands = code.module.operands(operands);
+            pointer = code.append(Instruction::Gep { inbounds: true, operands });
+            if is_non_uniform {
+                code.mark(pointer, "dx.nonuniform");
+            }
         }
     }
     let resource = code.append(Instruction::Load { pointer, alignment: Alignment::of_bytes(4), volatile: false });

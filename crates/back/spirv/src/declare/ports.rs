@@ -143,7 +143,9 @@ impl<'a> Ports<'a> {
         if is_new && (self.interface.profile.stage, class, kind) == (Stage::Pixel, StorageClass::Input, Kind::Uint) {
             writer.decorate(variable, Decoration::Flat, &[]);
         }
-        Path::scalar(class, kind, &[variable])
+        let mut path = Path::scalar(class, kind, &[variable]);
+        path.is_read_only &= !self.interface.profile.stage.traces_rays();
+        path
     }
 
     /// The path to an element of an array of vectors that is a built-in output, and that no row stands for.

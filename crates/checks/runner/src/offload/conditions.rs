@@ -95,8 +95,6 @@ impl<'a> Conditions<'a> {
     fn has(&self, name: &str) -> bool {
         let wave_size = name.strip_prefix("WaveSize_").and_then(|size| size.parse().ok()).map(Capability::WaveSize);
         let capability = wave_size.or(FEATURES.iter().find(|(known, _)| *known == name).map(|(_, it)| *it));
-        // A library of DXIL is not translated.
-        let capability = capability.filter(|&it| it != Capability::RayPipelines || self.api == "Vulkan");
         ALWAYS.contains(&name)
             || name == self.api
             || name.strip_prefix("SM_6_").is_some_and(|minor| matches!(minor.as_bytes(), [b'0'..=b'8']))

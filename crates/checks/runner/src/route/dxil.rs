@@ -24,7 +24,7 @@ impl Dxil {
         let mut options = own::options();
         [options.resource_heap_binding, options.sampler_heap_binding, options.counter_heap_binding] =
             [0, 1, 2].map(|binding| Some((binding, HEAP_SPACE)));
-        if stages.iter().any(|(stage, _)| stage.makes_meshes()) {
+        if stages.iter().any(|(stage, _)| stage.makes_meshes() || stage.traces_rays()) {
             options.environment = VulkanVersion::V1_3;
         }
         let module = |(set, (stage, dxil)): (u32, &(Stage, Vec<u8>))| {

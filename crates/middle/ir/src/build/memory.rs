@@ -45,6 +45,7 @@ fn overlap(function: &Function, write: Value, load: &Instruction, operands: &[Va
     let is_search = |op: Op| matches!(op.family(), Family::Search(_));
     match (store.op, load.op) {
         (_, Op::Instance) => Overlap::None,
+        (_, Op::LaneIndex) if !function.storage.shares_with_others => Overlap::None,
         (Op::Loop, _) => Overlap::Possible,
         (op, Op::QueryValue) if is_search(op) => Overlap::Possible,
         (op, other) if is_search(op) || other == Op::QueryValue => Overlap::None,
@@ -53,7 +54,7 @@ fn overlap(function: &Function, write: Value, load: &Instruction, operands: &[Va
         }
         (Op::StoreArray, _) | (_, Op::LoadArray) => Overlap::None,
         (Op::Barrier | Op::Call | Op::TraceRay | Op::CallShader | Op::ReportHit, _) => Overlap::Possible,
-        (_, Op::RayValue) => Overlap::None,
+        (_, Op::RayValue | Op::LaneIndex) => Overlap::None,
         _ => {
             let is_shared = |object: Value| function[object].op == Op::Shared;
             // Two views may be of one buffer, and a store past a view's end is dropped, so only shared memory is exact.

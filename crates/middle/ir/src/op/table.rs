@@ -169,7 +169,8 @@ opcodes! {
     }
     /// Asks about the lanes of the wave. The *active* ones are those that run it together, and no helper lanes.
     Wave(WaveOp) {
-        LaneIndex        "lane_index"         () -> Int             {}         []           0 1 WAVES;
+        /// It reads, as a shader may go on in another lane once it has called another stage of ray tracing.
+        LaneIndex        "lane_index"         () -> Int             {}         [READS]      0 1 WAVES;
         LaneCount        "lane_count"         () -> Int             {}         []           0 1 WAVES;
         IsHelperLane     "is_helper_lane"     () -> Bool            {}         [CONVERGENT] 0 1 WAVES;
         IsFirstLane      "is_first_lane"      () -> Bool            {}         [CONVERGENT] 0 1 WAVES;
