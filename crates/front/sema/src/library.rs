@@ -11,7 +11,7 @@ use crate::builtins::attribute::SHADER;
 use crate::entry::{Entry, entry_with_arguments};
 use crate::options::Options;
 use crate::payload;
-use crate::tree::{Direction, ExpressionKind, Function, FunctionId, Modifiers, Program, Variable};
+use crate::tree::{Direction, ExpressionKind, Function, FunctionId, Program, Variable};
 use crate::types::{ObjectKind, TypeId, Types};
 
 pub struct Member {
@@ -121,7 +121,7 @@ fn check_signature(program: &Program, names: &Interner, id: FunctionId, stage: S
             let is_uniform = |it: &&Variable| {
                 let kind = types.object(types.innermost(it.ty).0).map(|object| object.kind);
                 let is_stream = matches!(kind, Some(ObjectKind::Stream(_)));
-                it.modifiers.contains(Modifiers::UNIFORM) || types.has_objects(it.ty) && !is_stream
+                types.has_objects(it.ty) && !is_stream
             };
             let found = parameters().find(is_uniform);
             return found.map_or(Ok(()), |it| Err(message::uniform_parameter(it.location, &names[it.name])));

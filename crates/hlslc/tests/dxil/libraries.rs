@@ -137,7 +137,7 @@ fn what_no_library_can_hold_is_an_error() {
             ("export void f() { discard; }", "pixel shader"),
             ("[shader(\"miss\")] void f(float p) {}", "'inout' struct"),
             ("[shader(\"raygeneration\")] void f() { IgnoreHit(); }", "anyhit"),
-            ("[shader(\"pixel\")] float f(uniform float a : A) : SV_Target { return a; }", "uniform parameter"),
+            ("[shader(\"pixel\")] float f(Buffer<float> a) : SV_Target { return a[0]; }", "uniform parameter"),
             ("RaytracingShaderConfig a = { 1 };", "2 constant numbers"),
             ("void f() { RaytracingPipelineConfig a = { 1 }; }", "subobject"),
             ("GlobalRootSignature a = { \"RootFlags(LOCAL_ROOT_SIGNATURE)\" };", "global root signature"),
