@@ -27,7 +27,6 @@ pub struct BackEnd {
 type WriteLibrary = fn(&Program, Vec<Member<'_>>, &Options, &mut Session) -> Result<Vec<u8>, Reported>;
 
 /// A shader or a function of a library.
-#[cfg_attr(not(any(feature = "dxil", feature = "spirv")), expect(dead_code))]
 pub struct Member<'a> {
     pub checked: Checked<'a>,
     pub code: Optimised,

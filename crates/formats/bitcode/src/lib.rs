@@ -1,7 +1,7 @@
 //! The part of LLVM 3.7's bitcode that DXIL uses. Nothing here knows shaders.
 //!
 //! A [`Module`] is built through its methods, and indexed by its ids. Types, constants and metadata are interned, so
-//! equal ids mean equal things. [`write`] leaves out those that no global, function or named metadata reaches.
+//! equal ids mean equal things. [`write()`] leaves out those that no global, function or named metadata reaches.
 
 mod attribute;
 mod codes;

@@ -26,7 +26,7 @@ fn a_failed_run_says_where_and_keeps_the_old_output() {
 #[test]
 fn what_is_not_built_has_its_number() {
     let folder = folder(&[("a", PLAIN)]);
-    for line in ["-T lib_6_x a", "-T as_6_5 -spirv a", "-T ps_6_0 -spirv -ast-dump a"] {
+    for line in ["-T lib_6_x a", "-T ps_6_9 -spirv a", "-T ps_6_0 -spirv -ast-dump a"] {
         let (status, _, errors) = run(folder.path(), line);
         assert!(status == 1 && errors.contains("error X9998: "), "{line}: {errors}");
     }
