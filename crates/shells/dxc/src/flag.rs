@@ -41,7 +41,8 @@ impl<T> Meaning<T> {
 /// The flag that a word spells, and the value joined to it. Of several, the one with the longest name.
 pub fn find<'a, T>(table: &'static [Flag<T>], word: &'a str) -> Option<(&'static Flag<T>, &'a str)> {
     let body = word.strip_prefix(['-', '/'])?;
-    let matches = table.iter().filter_map(|flag @ (name, _, meaning)| {
+    let starts_alike = table.iter().filter(|(name, ..)| name.as_bytes().get(1) == body.as_bytes().first());
+    let matches = starts_alike.filter_map(|flag @ (name, _, meaning)| {
         let joined = body.strip_prefix(&name[1..])?;
         let fits = (word.starts_with('-') || name.starts_with('/')) && (joined.is_empty() || meaning.may_join(joined));
         if fits { Some((flag, joined)) } else { None }

@@ -28,8 +28,9 @@ impl Extract {
         match self {
             Self::Hash => hlslc_dxil::parts::hash(&container),
             Self::Reflection => {
-                let chunks = [chunk(Tag::STATISTICS)?].into_iter().chain(chunk(Tag::RUNTIME_DATA));
-                Some(chunks.flat_map(Chunk::to_bytes).collect())
+                let mut bytes = chunk(Tag::STATISTICS)?.to_bytes();
+                bytes.extend(chunk(Tag::RUNTIME_DATA).map_or(Vec::new(), Chunk::to_bytes));
+                Some(bytes)
             }
             Self::RootSignature => Some(Container { chunks: vec![chunk(Tag::ROOT_SIGNATURE)?] }.to_bytes()),
         }
